@@ -1,6 +1,7 @@
 #include "conf/policy_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -70,6 +71,26 @@ std::vector<policy::Rule> read_rules(const Values& values) {
   return rules;
 }
 
+policy::Profile read_stated_profile(const Values& values) {
+  const auto is_set = [&values](const std::string& key) {
+    return !values.by_key().at(key).origin.empty();
+  };
+  const auto stated = [&](const std::string& key) {
+    return is_set(key) ? std::optional(values.flag(key)) : std::nullopt;
+  };
+  policy::Profile profile{
+      .diskless_system = stated("diskless.storage.system.enable"),
+      .diskless_by_default = stated("log.diskless.enable"),
+      .dlq_auto_create = values.find<bool>("errors.deadletterqueue.auto.create.topics.enable"),
+      .dlq_prefix = values.find<std::string>("errors.deadletterqueue.topic.name.prefix"),
+  };
+  if (is_set("log.cleanup.policy")) {
+    profile.topic_defaults["cleanup.policy"] =
+        fmt::to_string(fmt::join(values.get<Strings>("log.cleanup.policy"), ","));
+  }
+  return profile;
+}
+
 }  // namespace
 
 policy::Options read_policy_options(const Values& values) {
@@ -83,12 +104,8 @@ policy::Options read_policy_options(const Values& values) {
       .classic_exclude =
           values.get<RegexList>("classic.remote.storage.force.exclude.topic.regexes"),
       .force_on_alter = values.flag("force.on.alter"),
-      .diskless_system = values.flag("diskless.storage.system.enable"),
-      .diskless_by_default = values.flag("log.diskless.enable"),
-      .default_cleanup_policy = values.get<Strings>("log.cleanup.policy"),
       .dlq_level = values.choice<DlqLevel>("dlq.validation"),
-      .dlq_auto_create = values.find<bool>("errors.deadletterqueue.auto.create.topics.enable"),
-      .dlq_prefix = values.find<std::string>("errors.deadletterqueue.topic.name.prefix"),
+      .stated_profile = read_stated_profile(values),
       .rules = read_rules(values),
   };
   const policy::Review review = policy::review(options);

@@ -33,6 +33,11 @@ struct NewTopic {
   // With explicit assignments: the number of replicas of each partition. Both counts are then -1.
   std::vector<std::int32_t> assigned_replicas;
   std::vector<ConfigEntry> configs;  // as sent: keys may repeat and values may be null
+  // It stands for a broker's auto-creation. Unless a rule sets a count, the decision then has the
+  // count that the broker would send to the controller, and that is not recorded as a change.
+  bool auto_created = false;
+  // The number of partitions cannot be derived yet, so it is neither set nor judged.
+  bool partitions_unknown = false;
 };
 
 struct ConfigChange {
@@ -45,8 +50,9 @@ struct ConfigChange {
 // More partitions for a topic, or other replicas for some of them.
 struct Resize {
   std::string topic;
-  std::optional<std::int32_t> partitions;  // the new total
-  std::vector<std::int32_t> assigned_replicas;
+  std::optional<std::int32_t> partitions;       // the new total
+  std::vector<std::int32_t> assigned_replicas;  // how many, for each new or moved partition
+  std::vector<std::int32_t> moved_partitions;   // in a reassignment: the index of each of those
 };
 
 }  // namespace topicgate::policy

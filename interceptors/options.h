@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "interceptors/profile.h"
 #include "interceptors/regex.h"
 
 namespace topicgate::policy {
@@ -44,17 +45,21 @@ struct Options {
   RegexList classic_exclude;    // classic.remote.storage.force.exclude.topic.regexes
   bool force_on_alter = false;  // force.on.alter
 
-  // What the operator says about the cluster.
-  bool diskless_system = true;                                   // diskless.storage.system.enable
-  bool diskless_by_default = false;                              // log.diskless.enable
-  std::vector<std::string> default_cleanup_policy = {"delete"};  // log.cleanup.policy
-
   DlqLevel dlq_level = DlqLevel::basic;  // dlq.validation
-  // Unset: the cluster's live value counts.
-  std::optional<bool> dlq_auto_create;    // errors.deadletterqueue.auto.create.topics.enable
-  std::optional<std::string> dlq_prefix;  // errors.deadletterqueue.topic.name.prefix
+
+  // The settings that state a fact about the cluster, where they are set explicitly. Only these
+  // facts can put an interceptor into the chain or take one out.
+  Profile stated_profile;
+  Profile saved_profile;  // cluster.profile
+
+  RegexList reconciler_client_ids;  // reconciler.client.id.regexes
+  RegexList reconciler_principals;  // reconciler.principal.regexes
 
   std::vector<Rule> rules;  // in the order of the setting `rules`
+
+  [[nodiscard]] bool has_diskless_system() const {
+    return stated_profile.diskless_system.value_or(true);
+  }
 };
 
 }  // namespace topicgate::policy

@@ -3,11 +3,13 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "interceptors/decision.h"
 #include "interceptors/facts.h"
 #include "interceptors/item.h"
+#include "interceptors/profile.h"
 
 namespace topicgate::policy {
 
@@ -17,7 +19,8 @@ struct Options;
 struct Inquiry {
   const Caller& caller;
   const Facts& facts;
-  bool explain = false;  // fill in Decision::steps
+  bool explain = false;                  // fill in Decision::steps
+  const Profile* own_profile = nullptr;  // topicgate's own reading, if it has one
 };
 
 // Immutable, and safe to share between threads.
@@ -29,6 +32,17 @@ class Policy {
   [[nodiscard]] Decision decide(const NewTopic& topic, const Inquiry& inquiry) const;
   [[nodiscard]] Decision decide(const ConfigChange& change, const Inquiry& inquiry) const;
   [[nodiscard]] Decision decide(const Resize& resize, const Inquiry& inquiry) const;
+
+  // What is known without asking for more. Each fact comes from the first source that has it: the
+  // operator's word, topicgate's own reading, a look-up among the facts, the saved profile.
+  [[nodiscard]] Profile profile(const Inquiry& inquiry) const;
+
+  // Whether the reconciler.* settings select `caller`. An unknown principal matches no regex.
+  [[nodiscard]] bool is_reconciler(const Caller& caller) const;
+  // The keys that the topic sets to the value that the policy would supply. It asks for no facts.
+  [[nodiscard]] std::vector<std::string> supplied_keys(std::string_view topic,
+                                                       const Fact& described,
+                                                       const Inquiry& inquiry) const;
 
   // False when neither the chain nor a rule could change or refuse a new topic.
   [[nodiscard]] bool shapes_new_topics() const;

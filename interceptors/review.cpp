@@ -11,7 +11,7 @@ namespace topicgate::policy {
 namespace {
 
 void review_chain(const Options& options, Review& found) {
-  if (options.diskless_force && !options.diskless_system) {
+  if (options.diskless_force && !options.has_diskless_system()) {
     found.warnings.push_back(
         {"diskless.force.enable", "has no effect while diskless.storage.system.enable=false"});
   } else if (options.diskless_force && options.diskless_include.empty()) {
@@ -29,7 +29,8 @@ void review_chain(const Options& options, Review& found) {
   if (options.force_on_alter && !is_active(make_chain(options))) {
     found.warnings.push_back({"force.on.alter", "has no effect while no interceptor is enabled"});
   }
-  for (const std::string& item : options.default_cleanup_policy) {
+  const auto cleanup_policy = value_in(options.stated_profile.topic_defaults, keys::cleanup_policy);
+  for (const std::string_view item : list_items(cleanup_policy.value_or(""))) {
     if (trim(item) != "compact" && trim(item) != "delete") {
       found.errors.push_back(
           {"log.cleanup.policy", fmt::format("'{}' is neither compact nor delete", item)});
@@ -38,10 +39,12 @@ void review_chain(const Options& options, Review& found) {
 }
 
 void review_dlq(const Options& options, Review& found) {
-  if (!options.dlq_prefix) return;
-  if (const std::string fault = dlq_prefix_fault(trim(*options.dlq_prefix)); !fault.empty()) {
-    found.errors.push_back({std::string(keys::dlq_prefix),
-                            fmt::format("'{}' is not valid: {}", *options.dlq_prefix, fault)});
+  if (!options.stated_profile.dlq_prefix) return;
+  if (const std::string fault = dlq_prefix_fault(trim(*options.stated_profile.dlq_prefix));
+      !fault.empty()) {
+    found.errors.push_back(
+        {std::string(keys::dlq_prefix),
+         fmt::format("'{}' is not valid: {}", *options.stated_profile.dlq_prefix, fault)});
   }
 }
 

@@ -45,8 +45,8 @@ DlqVerdict survey_dlq(const Options& options, std::string_view dlq_topic, const 
 
   const DlqCluster defaults;
   const DlqCluster cluster =
-      with_live_values({options.dlq_auto_create.value_or(defaults.auto_create),
-                        options.dlq_prefix.value_or(defaults.prefix)},
+      with_live_values({options.stated_profile.dlq_auto_create.value_or(defaults.auto_create),
+                        options.stated_profile.dlq_prefix.value_or(defaults.prefix)},
                        facts.at(cluster_need));
   if (std::string fault = missing_prefix_fault(name, cluster.prefix); !fault.empty()) {
     return lossy_if(std::move(fault));

@@ -22,7 +22,7 @@ bool is_active(const Chain& chain) {
 }
 
 TopicView view_of(std::string_view name, const ConfigSet& configs, const Fact* existing,
-                  const Options& options) {
+                  const Profile& profile) {
   const auto effective = [&](std::string_view key) {
     const auto own = value_in(configs, key);
     return own ? own : inherited_now(existing, key);
@@ -32,10 +32,11 @@ TopicView view_of(std::string_view name, const ConfigSet& configs, const Fact* e
   return {
       .name = name,
       .configs = configs,
-      .compacted = cleanup_policy
-                       ? has_compact(*cleanup_policy)
-                       : std::ranges::any_of(options.default_cleanup_policy, has_compact),
-      .diskless = diskless ? is_true(diskless) : options.diskless_by_default,
+      .compacted =
+          cleanup_policy
+              ? has_compact(*cleanup_policy)
+              : has_compact(value_in(profile.topic_defaults, keys::cleanup_policy).value_or("")),
+      .diskless = diskless ? is_true(diskless) : profile.diskless_by_default.value_or(false),
   };
 }
 

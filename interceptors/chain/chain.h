@@ -16,9 +16,9 @@ using Chain = std::vector<std::unique_ptr<const Interceptor>>;
 
 [[nodiscard]] bool is_active(const Chain& chain);
 
-// `existing` tells what the topic inherits. Where it is null or does not, the options do.
+// `existing` tells what the topic inherits. Where it is null or does not, the profile does.
 [[nodiscard]] TopicView view_of(std::string_view name, const ConfigSet& configs,
-                                const Fact* existing, const Options& options);
+                                const Fact* existing, const Profile& profile);
 
 // Never a match for an interceptor that is disabled.
 [[nodiscard]] Verdict verdict_of(const Interceptor& interceptor, const TopicView& topic);

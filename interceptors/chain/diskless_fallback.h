@@ -18,7 +18,7 @@ class DisklessFallback final : public Interceptor {
         options_(options) {}
 
   [[nodiscard]] std::string_view disabled_by() const override {
-    return options_.diskless_system ? "diskless.storage.system.enable=true" : "";
+    return options_.has_diskless_system() ? "diskless.storage.system.enable=true" : "";
   }
 
   [[nodiscard]] Verdict match_config(const TopicView& topic) const override {

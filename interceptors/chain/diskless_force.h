@@ -21,7 +21,7 @@ class DisklessForce final : public Interceptor {
 
   [[nodiscard]] std::string_view disabled_by() const override {
     if (!options_.diskless_force) return "diskless.force.enable=false";
-    return options_.diskless_system ? "" : "diskless.storage.system.enable=false";
+    return options_.has_diskless_system() ? "" : "diskless.storage.system.enable=false";
   }
 
   [[nodiscard]] Verdict match_config(const TopicView& topic) const override {

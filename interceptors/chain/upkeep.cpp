@@ -68,7 +68,7 @@ void keep_forced_keys(const Chain& chain, const Alteration& alteration, Draft& d
   const Options& options = deliberation.options();
   const Fact* const existing = alteration.topic();
   const auto view = [&](const ConfigSet& configs) {
-    return view_of(alteration.name(), configs, existing, options);
+    return view_of(alteration.name(), configs, existing, deliberation.profile());
   };
   const TopicView before = view(alteration.before());
   const bool compaction_ends = before.compacted && !view(draft.configs()).compacted;

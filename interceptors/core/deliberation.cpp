@@ -43,6 +43,23 @@ const Fact* Deliberation::fact(const Need& need) {
   return nullptr;
 }
 
+const Profile& Deliberation::profile() {
+  if (profile_) return *profile_;
+  Profile known = options_.stated_profile;
+  if (inquiry_.own_profile != nullptr) known = merged(std::move(known), *inquiry_.own_profile);
+  const auto looked_up = inquiry_.facts.find({Need::Kind::cluster_configs});
+  if (looked_up != inquiry_.facts.end()) {
+    known = merged(std::move(known), profile_of(looked_up->second));
+  }
+  return profile_.emplace(merged(std::move(known), options_.saved_profile));
+}
+
+const Profile& Deliberation::full_profile() {
+  const Profile* own = inquiry_.own_profile;
+  if (own == nullptr || own->topic_defaults.empty()) fact({Need::Kind::cluster_configs});
+  return profile();
+}
+
 void Deliberation::refuse(std::string_view source, Refusal refusal) {
   if (refused()) return;
   step(source, true, "refuses: {}", refusal.message);

@@ -38,6 +38,11 @@ class Deliberation {
   const Fact* fact(const Need& need);
   [[nodiscard]] bool waiting() const { return !decision_.needs.empty(); }
 
+  // What is known of the cluster without asking.
+  const Profile& profile();
+  // The same, after asking for the cluster's configs, unless topicgate has read them itself.
+  const Profile& full_profile();
+
   // The first refusal stands. It must not rest on a fact that is still missing.
   void refuse(std::string_view source, Refusal refusal);
   [[nodiscard]] bool refused() const { return decision_.outcome == Outcome::refused; }
@@ -63,6 +68,7 @@ class Deliberation {
  private:
   const Options& options_;
   const Inquiry& inquiry_;
+  std::optional<Profile> profile_;
   Decision decision_;
 };
 

@@ -1,33 +1,12 @@
 #include "interceptors/core/inheritance.h"
 
-#include <cstdint>
-#include <limits>
-
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
 
 namespace topicgate::policy {
-namespace {
-
-std::optional<std::string> broker_default(const TopicKey& key, const Fact& cluster) {
-  for (const BrokerKey& broker_key : key.broker_keys) {
-    const auto text = live_value(cluster, broker_key.name);
-    if (!text) continue;
-    if (broker_key.factor == 1) return std::string(*text);
-    // Minutes and hours are int32 settings, so the product fits.
-    const auto number = parse_integer(*text);
-    if (!number || *number > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
-    return std::to_string(*number < 0 ? -1 : *number * broker_key.factor);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::optional<std::string_view> live_value(const Fact& fact, std::string_view key) {
-  const auto found = fact.configs.find(key);
-  if (found == fact.configs.end()) return std::nullopt;
-  return found->second.value;
+  return fact.value(key);
 }
 
 ConfigSet overrides_of(const Fact& topic) {
@@ -48,15 +27,16 @@ std::optional<std::string_view> inherited_now(const Fact* topic, std::string_vie
 std::optional<std::string> inherited_value(std::string_view key, const Fact* topic,
                                            Deliberation& deliberation) {
   if (const auto value = inherited_now(topic, key)) return std::string(*value);
-  if (key == keys::diskless && deliberation.options().diskless_by_default) return "true";
+  if (key == keys::diskless && deliberation.profile().diskless_by_default == true) return "true";
 
   const TopicKey* known = find_topic_key(key);
   if (known == nullptr) return std::nullopt;
   if (known->broker_keys.front().name.empty()) return std::string(known->fixed_default);
 
-  const Fact* cluster = deliberation.fact({Need::Kind::cluster_configs});
-  if (cluster == nullptr || cluster->error_code != 0) return std::nullopt;
-  return broker_default(*known, *cluster);
+  const auto stated = value_in(deliberation.options().stated_profile.topic_defaults, key);
+  if (stated) return std::string(*stated);
+  const auto value = value_in(deliberation.full_profile().topic_defaults, key);
+  return deliberation.waiting() ? std::nullopt : std::optional<std::string>(value);
 }
 
 }  // namespace topicgate::policy

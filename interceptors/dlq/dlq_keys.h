@@ -5,17 +5,9 @@
 #include <string_view>
 
 #include "interceptors/item.h"
+#include "interceptors/kafka/topic_keys.h"
 
 namespace topicgate::policy {
-
-namespace keys {
-inline constexpr std::string_view dlq_auto_create =
-    "errors.deadletterqueue.auto.create.topics.enable";
-inline constexpr std::string_view dlq_prefix = "errors.deadletterqueue.topic.name.prefix";
-inline constexpr std::string_view dlq_topic_name = "errors.deadletterqueue.topic.name";
-inline constexpr std::string_view dlq_copy_record = "errors.deadletterqueue.copy.record.enable";
-inline constexpr std::string_view dlq_topic_enable = "errors.deadletterqueue.group.enable";
-}  // namespace keys
 
 [[nodiscard]] bool is_dlq_key(std::string_view key);
 

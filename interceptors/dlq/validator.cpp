@@ -44,8 +44,8 @@ std::optional<Value> dlq_setting(const std::optional<Value>& configured, Value D
 }
 
 std::optional<bool> auto_create_setting(Deliberation& deliberation) {
-  return dlq_setting(deliberation.options().dlq_auto_create, &DlqCluster::auto_create,
-                     deliberation);
+  return dlq_setting(deliberation.options().stated_profile.dlq_auto_create,
+                     &DlqCluster::auto_create, deliberation);
 }
 
 void judge_missing_prefix(std::string_view name, std::string_view fault,
@@ -91,7 +91,8 @@ void judge_dlq_topic(std::string_view name, Deliberation& deliberation) {
 // For a name that is legal.
 void judge_destination(std::string_view name, Deliberation& deliberation) {
   const Options& options = deliberation.options();
-  const auto prefix = dlq_setting(options.dlq_prefix, &DlqCluster::prefix, deliberation);
+  const auto prefix =
+      dlq_setting(options.stated_profile.dlq_prefix, &DlqCluster::prefix, deliberation);
   const std::string fault = prefix ? missing_prefix_fault(name, trim(*prefix)) : "";
   if (options.dlq_level == DlqLevel::basic) {
     if (!fault.empty()) judge_missing_prefix(name, fault, deliberation);

@@ -15,7 +15,7 @@ constexpr TopicKey fixed(std::string_view name, ValueType type, std::string_view
 }
 
 // From LogConfig and ServerTopicConfigSynonyms of Kafka 4.4, plus diskless.enable and the counts.
-constexpr auto topic_keys = [] {
+constexpr auto key_table = [] {
   using enum ValueType;
   constexpr std::int64_t minute = 60'000;
   constexpr std::int64_t hour = 60 * minute;
@@ -64,13 +64,15 @@ constexpr auto topic_keys = [] {
       inherited("unclean.leader.election.enable", boolean, "unclean.leader.election.enable"),
   };
 }();
-static_assert(std::ranges::is_sorted(topic_keys, {}, &TopicKey::name));
+static_assert(std::ranges::is_sorted(key_table, {}, &TopicKey::name));
 
 }  // namespace
 
+std::span<const TopicKey> topic_keys() { return key_table; }
+
 const TopicKey* find_topic_key(std::string_view key) {
-  const auto* found = std::ranges::lower_bound(topic_keys, key, {}, &TopicKey::name);
-  return found != topic_keys.end() && found->name == key ? found : nullptr;
+  const auto* found = std::ranges::lower_bound(key_table, key, {}, &TopicKey::name);
+  return found != key_table.end() && found->name == key ? found : nullptr;
 }
 
 bool is_count(std::string_view key) {

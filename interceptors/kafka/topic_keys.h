@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace topicgate::policy {
@@ -16,6 +17,13 @@ inline constexpr std::string_view remote_copy_disable = "remote.log.copy.disable
 // Not configs, but rules name them as if they were.
 inline constexpr std::string_view partitions = "partitions";
 inline constexpr std::string_view replication_factor = "replication.factor";
+// Dead-letter queues: two keys of the cluster, two of a group and one of a topic.
+inline constexpr std::string_view dlq_auto_create =
+    "errors.deadletterqueue.auto.create.topics.enable";
+inline constexpr std::string_view dlq_prefix = "errors.deadletterqueue.topic.name.prefix";
+inline constexpr std::string_view dlq_topic_name = "errors.deadletterqueue.topic.name";
+inline constexpr std::string_view dlq_copy_record = "errors.deadletterqueue.copy.record.enable";
+inline constexpr std::string_view dlq_topic_enable = "errors.deadletterqueue.group.enable";
 }  // namespace keys
 
 enum class ValueType : std::uint8_t { boolean, integer, real, text, list };
@@ -31,6 +39,8 @@ struct TopicKey {
   std::array<BrokerKey, 3> broker_keys{};  // the first that has a value is the default
   std::string_view fixed_default;          // for a key with no broker key, and for APPEND
 };
+
+[[nodiscard]] std::span<const TopicKey> topic_keys();
 
 // Null for a key that neither Kafka 4.4 nor the chain knows.
 [[nodiscard]] const TopicKey* find_topic_key(std::string_view key);

@@ -100,7 +100,7 @@ std::vector<ConfigEntry> decide_topic_change(const ConfigChange& change, const C
     keep_forced_keys(chain, alteration, draft, deliberation);
   }
   // The rules judge last here, or they would refuse the deletion of a key that the chain puts back.
-  const TopicView result = view_of(change.name, draft.configs(), topic, deliberation.options());
+  const TopicView result = view_of(change.name, draft.configs(), topic, deliberation.profile());
   const auto left_to_chain = [&](std::string_view key) {
     const Interceptor* forcing = find_forcing(chain, result, key);
     return forcing != nullptr && same_value(key, draft.get(key), forcing->traits().forced_value);

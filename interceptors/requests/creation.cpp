@@ -41,7 +41,8 @@ NewTopicDraft draft_of(const NewTopic& topic, const Fact* existing) {
       counts.emplace(keys::replication_factor, std::to_string(topic.replication_factor));
     }
   }
-  return {Draft(std::move(configs)), Draft(std::move(counts)), topic.assigned_replicas, existing};
+  return {Draft(std::move(configs)), Draft(std::move(counts)), topic.assigned_replicas, existing,
+          topic.partitions_unknown};
 }
 
 // The client's keys in the client's order, then the added ones.
@@ -57,8 +58,9 @@ std::vector<ConfigEntry> entries_of(const NewTopic& topic, const Draft& draft) {
   return entries;
 }
 
-std::int32_t count_of(const Draft& counts, std::string_view key, std::int32_t sent) {
-  return static_cast<std::int32_t>(parse_integer(counts.get(key).value_or("")).value_or(sent));
+std::int32_t count_of(const ConfigSet& counts, std::string_view key, std::int32_t sent) {
+  return static_cast<std::int32_t>(
+      parse_integer(value_in(counts, key).value_or("")).value_or(sent));
 }
 
 // In a survey, a value that the topic has already, if only by inheritance, is no finding.
@@ -71,7 +73,7 @@ void run_rules_and_chain(std::string_view name, const Rules& rules, const Chain&
                          NewTopicDraft& draft, Deliberation& deliberation) {
   shape_new_topic(rules, draft, deliberation);
   const TopicView view =
-      view_of(name, draft.configs.configs(), draft.existing, deliberation.options());
+      view_of(name, draft.configs.configs(), draft.existing, deliberation.profile());
   const auto left_to_chain = [&](std::string_view key) {
     const Interceptor* forcing = find_forcing(chain, view, key);
     const auto asked = draft.configs.get(key);
@@ -104,9 +106,16 @@ Decision decide_creation(const NewTopic& topic, const Fact* existing, const Chai
   for (const Edit& edit : draft.configs.edits()) {
     if (!holds_already(edit.change, existing)) deliberation.record(edit);
   }
-  return deliberation.conclude(
-      std::move(entries), count_of(draft.counts, keys::partitions, topic.partitions),
-      count_of(draft.counts, keys::replication_factor, topic.replication_factor));
+  const auto count = [&](std::string_view key, std::int32_t sent, auto set_on_broker) {
+    sent = count_of(draft.counts.configs(), key, sent);
+    if (sent != -1 || !topic.auto_created) return sent;
+    const Profile& profile = deliberation.full_profile();
+    return profile.*set_on_broker == false ? sent : count_of(profile.topic_defaults, key, sent);
+  };
+  const auto partitions = count(keys::partitions, topic.partitions, &Profile::sets_partitions);
+  const auto replication_factor =
+      count(keys::replication_factor, topic.replication_factor, &Profile::sets_replication_factor);
+  return deliberation.conclude(std::move(entries), partitions, replication_factor);
 }
 
 }  // namespace topicgate::policy

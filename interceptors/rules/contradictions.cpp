@@ -109,7 +109,7 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
   for (const auto& [key, value] : rule.forced) {
     for (const std::string& topic : topics) {
       const Interceptor* forcing =
-          find_forcing(chain, view_of(topic, configs, nullptr, options), key);
+          find_forcing(chain, view_of(topic, configs, nullptr, options.stated_profile), key);
       if (forcing == nullptr || same_value(key, value, forcing->traits().forced_value)) continue;
       review.errors.push_back(
           {setting_of(rule, "force", key),

@@ -54,6 +54,7 @@ bool limit_needs_topic(const Rule& rule, const std::string& key, const ConfigCha
 void shape_new_topic(const Rules& rules, NewTopicDraft& draft, Deliberation& deliberation) {
   const auto target_of = [&draft](std::string_view key) -> Draft* {
     if (!is_count(key)) return &draft.configs;
+    if (key == keys::partitions && draft.partitions_unknown) return nullptr;
     return draft.assigned_replicas.empty() ? &draft.counts : nullptr;
   };
   for (const Rule* rule : rules) {
@@ -88,6 +89,7 @@ void judge_new_topic(const Rules& rules, const NewTopicDraft& draft,
     }
     for (const std::string& key : limited_keys(*rule)) {
       if (is_count(key) ? assigned : left_to_chain(key)) continue;
+      if (key == keys::partitions && draft.partitions_unknown) continue;
       const Draft& values = is_count(key) ? draft.counts : draft.configs;
       judge_key(*rule, key, values.configs(), draft.existing, deliberation);
     }

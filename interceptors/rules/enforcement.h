@@ -20,6 +20,7 @@ struct NewTopicDraft {
   Draft counts;                                     // a count of -1 is absent
   std::span<const std::int32_t> assigned_replicas;  // with these, `counts` is empty
   const Fact* existing = nullptr;                   // in a survey, the topic's description
+  bool partitions_unknown = false;
 };
 
 // True for a key that the chain is about to decide, and that the client does not contest.

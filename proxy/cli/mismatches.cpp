@@ -33,7 +33,7 @@ class Comparison {
     if (is_on("remote.log.storage.system.enable")) return;
     auto causes = rules_enabling("remote.storage.enable");
     if (options_.classic_force) causes.emplace_back("classic.remote.storage.force.enable");
-    if (!options_.diskless_system) causes.emplace_back("diskless.storage.system.enable");
+    if (!options_.has_diskless_system()) causes.emplace_back("diskless.storage.system.enable");
     for (const std::string& cause : causes) {
       add(fmt::format("tiered storage is off, so the topics that {} makes tiered will be refused",
                       cause),
@@ -44,10 +44,10 @@ class Comparison {
   void compare_diskless() {
     const std::string system = "diskless.storage.system.enable";
     if (is_on(system)) {
-      if (!options_.diskless_system) differs(system, "false", "true");
+      if (!options_.has_diskless_system()) differs(system, "false", "true");
     } else {
       auto causes = rules_enabling("diskless.enable");
-      if (options_.diskless_force && options_.diskless_system) {
+      if (options_.diskless_force && options_.has_diskless_system()) {
         causes.emplace_back("diskless.force.enable");
       }
       for (const std::string& cause : causes) {
@@ -57,13 +57,18 @@ class Comparison {
             fmt::format("use Inkless brokers with {}=true, or remove {}", system, cause));
       }
     }
-    if (options_.classic_force) compare_flag("log.diskless.enable", options_.diskless_by_default);
+    if (options_.classic_force)
+      compare_flag("log.diskless.enable",
+                   options_.stated_profile.diskless_by_default.value_or(false));
   }
 
   void compare_cleanup_policy() {
     const auto theirs = live("log.cleanup.policy");
     if (!theirs || !(options_.classic_force || options_.diskless_force)) return;
-    const auto& ours = options_.default_cleanup_policy;
+    const auto& stated = options_.stated_profile.topic_defaults;
+    const auto ours = conf::split_list(stated.contains("cleanup.policy")
+                                           ? std::string_view(stated.at("cleanup.policy"))
+                                           : "delete");
     if (std::ranges::is_permutation(ours, conf::split_list(*theirs))) return;
     differs("log.cleanup.policy", fmt::format("{}", fmt::join(ours, ",")), *theirs);
   }
@@ -79,15 +84,17 @@ class Comparison {
 
   void compare_dead_letters() {
     if (options_.dlq_level == policy::DlqLevel::off) return;
-    if (options_.dlq_auto_create) {
-      compare_flag("errors.deadletterqueue.auto.create.topics.enable", *options_.dlq_auto_create);
+    if (options_.stated_profile.dlq_auto_create) {
+      compare_flag("errors.deadletterqueue.auto.create.topics.enable",
+                   *options_.stated_profile.dlq_auto_create);
     }
     const std::string prefix = "errors.deadletterqueue.topic.name.prefix";
     const auto theirs = live(prefix);
-    if (options_.dlq_prefix && theirs && *options_.dlq_prefix != conf::trim(*theirs)) {
-      differs(prefix, *options_.dlq_prefix, *theirs);
+    if (options_.stated_profile.dlq_prefix && theirs &&
+        *options_.stated_profile.dlq_prefix != conf::trim(*theirs)) {
+      differs(prefix, *options_.stated_profile.dlq_prefix, *theirs);
     }
-    if (options_.dlq_prefix && !broker_.configs.contains(prefix)) {
+    if (options_.stated_profile.dlq_prefix && !broker_.configs.contains(prefix)) {
       add(prefix + " is set, but there is no support for dead-letter queues",
           "use Kafka 4.4 or later, or remove the setting");
     }

@@ -21,8 +21,8 @@ TEST_CASE("bootstrap.servers is all that is needed") {
   CHECK(settings.network_threads == 0);
   CHECK_FALSE(settings.policy->shapes_new_topics());
   CHECK(settings.policy->options().dlq_level == policy::DlqLevel::basic);
-  CHECK_FALSE(settings.policy->options().dlq_prefix);
-  CHECK_FALSE(settings.policy->options().dlq_auto_create);
+  CHECK_FALSE(settings.policy->options().stated_profile.dlq_prefix);
+  CHECK_FALSE(settings.policy->options().stated_profile.dlq_auto_create);
   CHECK(settings.warnings.empty());
 }
 
@@ -68,8 +68,9 @@ TEST_CASE("each choice, in any case, gives its enumerator") {
   CHECK(with("dlq.validation=OFF").policy->options().dlq_level == policy::DlqLevel::off);
   CHECK(with("dlq.validation=strict").policy->options().dlq_level == policy::DlqLevel::strict);
   CHECK(with("force.on.alter=TRUE").policy->options().force_on_alter);
-  CHECK(with("log.cleanup.policy=Compact, DELETE").policy->options().default_cleanup_policy ==
-        Keys{"compact", "delete"});
+  CHECK(with("log.cleanup.policy=Compact, DELETE")
+            .policy->options()
+            .stated_profile.topic_defaults.at("cleanup.policy") == "compact,delete");
   CHECK(with("upstream.security.protocol=ssl").upstream.tls);
   CHECK_FALSE(with("upstream.security.protocol=ssl").upstream.sasl);
   CHECK(with("upstream.security.protocol=sasl_plaintext").upstream.sasl);
@@ -155,7 +156,7 @@ TEST_CASE("rules keep their order and get every field") {
 TEST_CASE("an empty prefix is set, and an empty address is not") {
   const Settings settings = load(overriding(
       {"errors.deadletterqueue.topic.name.prefix=", "admin.listen=localhost:1", "admin.listen="}));
-  CHECK(settings.policy->options().dlq_prefix == "");
+  CHECK(settings.policy->options().stated_profile.dlq_prefix == "");
   CHECK_FALSE(settings.admin);
 }
 

@@ -122,7 +122,7 @@ TEST_CASE("force.on.alter runs the chain on the result of every change") {
   CHECK(show(ExistingTopics(options).decide(alter("diskless-older", {{"a", "1"}}))) ==
         "refused 42");
 
-  ExistingTopics fallback({.force_on_alter = true, .diskless_system = false});
+  ExistingTopics fallback({.force_on_alter = true, .stated_profile = {.diskless_system = false}});
   CHECK(show(fallback.decide(alter("diskless-older", {}))) ==
         "sends diskless.enable- remote.storage.enable=true");
   CHECK(show(fallback.decide(alter("older", {{"diskless.enable", "false"}}))) ==

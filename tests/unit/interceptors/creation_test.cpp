@@ -16,7 +16,7 @@ TEST_CASE("the first interceptor that matches decides, without a look-up") {
 
 TEST_CASE("the cluster's cleanup policy stands in for a missing one") {
   Options options = both_forced();
-  options.default_cleanup_policy = {"delete", "compact"};
+  options.stated_profile.topic_defaults["cleanup.policy"] = "delete,compact";
   Bench bench(options);
   CHECK(show(bench.decide(topic("orders"))) == "unchanged");
   CHECK(show(bench.decide(topic("orders", {{"cleanup.policy", "delete"}}))) ==
@@ -35,7 +35,7 @@ TEST_CASE("a new topic has each key once, in the client's order, and keeps its c
 
 TEST_CASE("changes name the key, both values and the setting") {
   const Decision decision =
-      Bench({.diskless_system = false})
+      Bench({.stated_profile = {.diskless_system = false}})
           .decide(topic("orders", {{"diskless.enable", "false"}, {"remote.storage.enable", "no"}}));
   REQUIRE(decision.changes.size() == 2);
   CHECK(decision.changes[0].old_value == "false");
@@ -109,7 +109,7 @@ TEST_CASE("steps account for every rule, interceptor and validator") {
 TEST_CASE("a policy tells whether it shapes new topics") {
   CHECK_FALSE(Policy({}).shapes_new_topics());
   CHECK(Policy({.classic_force = true}).shapes_new_topics());
-  CHECK(Policy({.diskless_system = false}).shapes_new_topics());
+  CHECK(Policy({.stated_profile = {.diskless_system = false}}).shapes_new_topics());
   CHECK(Policy({.rules = {{.name = "r", .deny = true}}}).shapes_new_topics());
 }
 

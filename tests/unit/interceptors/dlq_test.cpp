@@ -118,19 +118,20 @@ TEST_CASE("basic demands the prefix while auto-create is on, and otherwise warns
 }
 
 TEST_CASE("the operator's values come before the cluster's, and spare the look-up") {
-  Bench both = dlq_bench({.dlq_auto_create = true, .dlq_prefix = "dead-"});
+  Bench both = dlq_bench({.stated_profile = {.dlq_auto_create = true, .dlq_prefix = "dead-"}});
   CHECK(show(both.decide(dlq_named("dlq.a"))) == "refused 40");
   CHECK(both.rounds.empty());
 
-  Bench prefix_only = dlq_bench({.dlq_prefix = "dead-"}, "true");
+  Bench prefix_only = dlq_bench({.stated_profile = {.dlq_prefix = "dead-"}}, "true");
   CHECK(show(prefix_only.decide(dlq_named("dead-a"))) == "unchanged");
   CHECK(prefix_only.rounds.empty());
   CHECK(show(prefix_only.decide(dlq_named("dlq.a"))) == "refused 40");
-  CHECK(show(dlq_bench({.dlq_auto_create = false}, "true").decide(dlq_named("a"))) == "unchanged");
+  CHECK(show(dlq_bench({.stated_profile = {.dlq_auto_create = false}}, "true")
+                 .decide(dlq_named("a"))) == "unchanged");
 }
 
 TEST_CASE("the defaults count where the caller may not read the cluster's values") {
-  Bench bench = dlq_bench({.dlq_auto_create = true});
+  Bench bench = dlq_bench({.stated_profile = {.dlq_auto_create = true}});
   bench.cluster[cluster_need] = {31};
   CHECK(show(bench.decide(dlq_named("dlq.a"))) == "unchanged");
   CHECK(show(bench.decide(dlq_named("a"))) == "refused 40");

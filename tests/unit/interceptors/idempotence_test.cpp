@@ -63,9 +63,9 @@ class Dice {
     if (one_in(3)) result.classic_exclude.clear();
     if (one_in(3)) result.diskless_on_conflict = OnConflict::refuse;
     result.force_on_alter = one_in(3);
-    result.diskless_system = !one_in(4);
-    result.diskless_by_default = one_in(5);
-    if (one_in(5)) result.default_cleanup_policy = {"compact"};
+    result.stated_profile.diskless_system = !one_in(4);
+    result.stated_profile.diskless_by_default = one_in(5);
+    result.stated_profile.topic_defaults["cleanup.policy"] = one_in(5) ? "compact" : "delete";
     for (const char* name : {"a", "b"}) {
       if (!one_in(3)) result.rules.push_back(rule(name));
     }
@@ -138,8 +138,9 @@ TEST_CASE("deciding the result of a decision changes nothing") {
       rewritten_topics += check_settles(bench, item);
 
       bench.cluster[topic_need(name)] =
-          described(dice.values(), {{"cleanup.policy", options.default_cleanup_policy.front()},
-                                    {"local.retention.ms", "-2"}});
+          described(dice.values(),
+                    {{"cleanup.policy", options.stated_profile.topic_defaults.at("cleanup.policy")},
+                     {"local.retention.ms", "-2"}});
       rewritten_changes += check_settles(bench, alter(name, dice.entries(true)));
       rewritten_changes += check_settles(bench, replace(name, dice.entries(false)));
     }

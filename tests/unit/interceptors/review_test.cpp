@@ -107,17 +107,19 @@ TEST_CASE("a force that the chain would override is an error") {
 }
 
 TEST_CASE("other settings that cannot work are errors") {
-  check_mentions(lines_of(review({.dlq_prefix = "__x"}).errors),
+  check_mentions(lines_of(review({.stated_profile = {.dlq_prefix = "__x"}}).errors),
                  {"errors.deadletterqueue.topic.name.prefix", "__"});
-  check_mentions(lines_of(review({.default_cleanup_policy = {"Compact"}}).errors),
-                 {"log.cleanup.policy"});
+  check_mentions(
+      lines_of(
+          review({.stated_profile = {.topic_defaults = {{"cleanup.policy", "Compact"}}}}).errors),
+      {"log.cleanup.policy"});
   check_mentions(lines_of(review({.rules = {{.name = "a"}, {.name = "a"}}}).errors),
                  {"more than once"});
 }
 
 TEST_CASE("settings that have no effect are warnings") {
   const auto warnings = [](const Options& options) { return lines_of(review(options).warnings); };
-  check_mentions(warnings({.diskless_force = true, .diskless_system = false}),
+  check_mentions(warnings({.diskless_force = true, .stated_profile = {.diskless_system = false}}),
                  {"diskless.storage.system.enable=false"});
   check_mentions(warnings({.diskless_force = true}), {"is empty"});
   check_mentions(warnings({.diskless_include = regexes({"a"})}), {"diskless.force.enable=false"});

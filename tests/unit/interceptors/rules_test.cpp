@@ -86,7 +86,7 @@ TEST_CASE("a rule does not hold against the client what the chain sets") {
 }
 
 TEST_CASE("the diskless fallback is no way round a rule on tiering") {
-  Bench bench({.diskless_system = false,
+  Bench bench({.stated_profile = {.diskless_system = false},
                .rules = {{.name = "r", .one_of = {{"remote.storage.enable", {"false"}}}}}});
   check_refused(bench.decide(topic("a", {{"diskless.enable", "false"}})), 44,
                 {"remote.storage.enable=true"});

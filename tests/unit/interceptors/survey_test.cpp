@@ -32,8 +32,8 @@ TEST_CASE("a survey judges by what the topic inherits, and leaves out rules on c
 
 TEST_CASE("a survey tells whether a DLQ would lose records, by the cluster's own settings") {
   using enum DlqVerdict::Kind;
-  const Options options{
-      .dlq_level = DlqLevel::off, .dlq_auto_create = true, .dlq_prefix = "other."};
+  const Options options{.dlq_level = DlqLevel::off,
+                        .stated_profile = {.dlq_auto_create = true, .dlq_prefix = "other."}};
   CHECK(survey_dlq(options, "dlq.a", {}).needs == Needs{cluster_need, topic_need("dlq.a")});
   CHECK(survey_dlq(options, " ", {}).needs.empty());
   CHECK(survey_dlq(options, "bad name", {}).kind == loses_records);
