@@ -100,7 +100,7 @@ Task<> govern_auto_creation(Exchange& exchange) {
   const codec::Bytes answer =
       codec::encode_response(response.header, response.body, exchange.api(), exchange.version());
   exchange.answer(codec::readdress_reply(answer, exchange.api(), exchange.version(),
-                                         exchange.conversation().context.readdress())
+                                         exchange.state().context.readdress())
                       .value());
 }
 

@@ -57,13 +57,13 @@ class ItemRequest {
         Shape::apply(verdict.decision,
                      Shape::items(request_.body).emplace_back(std::move(items_[index])));
       }
-      co_await exchange_.breathe();
+      co_await exchange_.yield();
     }
     // What was checked is what is sent, so the client's own bytes go out in audit mode alone.
     const codec::Bytes sent = enforce ? codec::encode_request(request_.header, request_.body)
                                       : std::move(exchange_.frame().bytes);
     const codec::Bytes reply = co_await exchange_.round_trip(sent);
-    co_await exchange_.breathe();
+    co_await exchange_.yield();
     auto response = Exchange::decode_reply<Reply>(reply, exchange_.api(), exchange_.version());
     const bool reworded = co_await take_answers(response.body);
     const bool merged = enforce && merge_refusals(response.body);
@@ -92,7 +92,7 @@ class ItemRequest {
       const auto [kind, name] = Shape::key(item);
       review_.add(kind, std::string(name));
       copies_[{kind, review_.verdicts().back().name}].push_back(review_.verdicts().size() - 1);
-      co_await exchange_.breathe();
+      co_await exchange_.yield();
     }
     const Review::Decide decide_item = [this](std::size_t index, const policy::Inquiry& inquiry) {
       return exchange_.settings().policy->decide(Shape::to_policy(items_[index], exchange_.api()),
@@ -131,7 +131,7 @@ class ItemRequest {
         Shape::reword(result, explain_broker_refusal(first));
         reworded = true;
       }
-      co_await exchange_.breathe();
+      co_await exchange_.yield();
     }
     for (Verdict& verdict : review_.verdicts()) {
       if (verdict.sent && !verdict.answer) verdict.answer = {std::nullopt};

@@ -29,7 +29,7 @@ Task<codec::DescribeConfigsResponse> describe(Exchange& exchange, policy::Resour
 // A broker describes only itself. If the client did not choose one, its address may tell which it
 // is; failing that, every id is tried in one request.
 Task<std::vector<std::string>> likely_node_ids(Exchange& exchange) {
-  const Destination& destination = *exchange.conversation().destination;
+  const Destination& destination = *exchange.state().destination;
   std::vector<std::string> same_address;
   std::vector<std::string> all;
   if (destination.node_id) {
@@ -60,7 +60,7 @@ Task<std::map<std::int32_t, conf::Address>> look_up_brokers(Exchange& exchange) 
   const codec::MetadataRequest request = brokers_request();
   const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
   auto brokers = brokers_of(metadata.value_or(codec::MetadataResponse()));
-  exchange.conversation().context.directory.learn(brokers);
+  exchange.state().context.directory.learn(brokers);
   co_return brokers;
 }
 

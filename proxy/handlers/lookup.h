@@ -14,7 +14,7 @@ namespace topicgate {
 template <class Body>
 Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, std::int16_t version,
                                           const Body& body) {
-  exchange.conversation().context.counters.lookups.add();
+  exchange.state().context.counters.lookups.add();
   const codec::RequestHeader header{
       .api = api, .version = version, .client_id = exchange.client_id()};
   const codec::Bytes request = codec::encode_request(header, body);
@@ -26,7 +26,7 @@ Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, st
 template <class Body>
 Task<std::optional<typename Body::Reply>> ask(Exchange& exchange, codec::Api api,
                                               const Body& body) {
-  BrokerVersions& versions = exchange.conversation().versions;
+  BrokerVersions& versions = exchange.state().versions;
   if (!versions.known()) {
     const codec::ApiVersionsRequest request;
     versions.learn(co_await ask_in_version(exchange, codec::Api::api_versions, 0, request));

@@ -9,14 +9,13 @@ namespace topicgate {
 
 Review::Review(Exchange& exchange, bool validate_only)
     : exchange_(exchange),
-      audit_(exchange.conversation().context.audit),
-      request_{
-          .client_address = exchange.conversation().client_address,
-          .caller = {exchange.client_id().value_or(""), exchange.conversation().login.principal()},
-          .api = exchange.api(),
-          .version = exchange.version(),
-          .audit_only = exchange.settings().audit_only,
-          .validate_only = validate_only} {}
+      audit_(exchange.state().context.audit),
+      request_{.client_address = exchange.state().client_address,
+               .caller = {exchange.client_id().value_or(""), exchange.state().login.principal()},
+               .api = exchange.api(),
+               .version = exchange.version(),
+               .audit_only = exchange.settings().audit_only,
+               .validate_only = validate_only} {}
 
 Review::~Review() {
   while (decided_ && recorded_ < verdicts_.size()) audit_.record(request_, verdicts_[recorded_++]);
@@ -39,7 +38,7 @@ Task<> Review::decide(const Decide& decide) {
       policy::Decision& decision = verdicts_[index].decision = decide(index, inquiry);
       if (!decision.needs.empty()) undecided.push_back(index);
       needs.insert(decision.needs.begin(), decision.needs.end());
-      co_await exchange_.breathe();
+      co_await exchange_.yield();
     }
     const std::size_t known = facts.size();
     co_await look_up(exchange_, needs, facts);
@@ -53,7 +52,7 @@ Task<> Review::decide(const Decide& decide) {
 Task<> Review::record() {
   while (recorded_ < verdicts_.size()) {
     audit_.record(request_, verdicts_[recorded_++]);
-    co_await exchange_.breathe();
+    co_await exchange_.yield();
   }
 }
 

@@ -12,8 +12,8 @@ namespace {
 // The last reply of a login is held back until the broker is confirmed, so that a client who is
 // sent away has not yet sent a record.
 Task<> finish_round(Exchange& exchange, std::string_view accepted_token, codec::ByteView reply) {
-  Conversation& conversation = exchange.conversation();
-  if (conversation.login.accept_token(accepted_token) && conversation.destination->unconfirmed) {
+  SessionState& state = exchange.state();
+  if (state.login.accept_token(accepted_token) && state.destination->unconfirmed) {
     co_await confirm_broker(exchange);
   }
   exchange.answer(reply);
@@ -34,7 +34,7 @@ Task<> relay_sasl_handshake(Exchange& exchange) {
                                                                              exchange.version());
   // A listener without SASL refuses and stays open, and there a request could pose as a token.
   if (response.body.error_code == codec::error::none) {
-    exchange.conversation().login.accept_handshake(request.body.mechanism, bare_tokens);
+    exchange.state().login.accept_handshake(request.body.mechanism, bare_tokens);
   }
   exchange.answer(reply);
 }
@@ -57,7 +57,7 @@ Task<> relay_bare_token(Exchange& exchange) {
 }
 
 Task<> confirm_broker(Exchange& exchange) {
-  Destination& destination = *exchange.conversation().destination;
+  Destination& destination = *exchange.state().destination;
   const auto brokers = co_await look_up_brokers(exchange);
   const auto wanted = brokers.find(*destination.node_id);
   if (wanted == brokers.end()) {

@@ -123,7 +123,7 @@ Task<> govern_streams_topics(Exchange& exchange) {
                                 : codec::encode_request(request.header, request.body);
   // The group stores the topology, so when source topics come late, a heartbeat that has none sets
   // off the creation. The join is therefore kept until its topics can be sized.
-  std::unique_ptr<CollectedFrame>& unfinished = exchange.conversation().unfinished_join;
+  std::unique_ptr<CollectedFrame>& unfinished = exchange.state().unfinished_join;
   const bool joining = request.body.topology.has_value();
   if (joining) unfinished = std::make_unique<CollectedFrame>(std::move(exchange.frame()));
   if (!unfinished) co_return exchange.relay(sent);

@@ -20,14 +20,14 @@ constexpr std::size_t thrifty_read = 16 * kibibyte;
 
 }  // namespace
 
-void Pump::on_readable(Workspace& workspace) {
+void Pump::on_readable(WorkerBuffers& buffers) {
   for (int round = 0; round < rounds_per_event; ++round) {
-    if (!wants_input() || source_.input_ended() || !move_once(workspace)) return;
+    if (!wants_input() || source_.input_ended() || !move_once(buffers)) return;
   }
 }
 
-bool Pump::move_once(Workspace& workspace) {
-  const bool spliceable = workspace.pipes.enabled() && plaintext() && !sink_.broken();
+bool Pump::move_once(WorkerBuffers& buffers) {
+  const bool spliceable = buffers.pipes.enabled() && plaintext() && !sink_.broken();
   if (spliceable && flow_.passable() >= smallest_splice) {
     const std::size_t wanted = std::min(flow_.passable(), PipePool::pipe_bytes);
     if (const auto moved = sink_.splice_from(source_, wanted)) {
@@ -35,16 +35,16 @@ bool Pump::move_once(Workspace& workspace) {
       short_reads_left_ = short_reads_after_splice;
       return *moved == wanted;
     }
-    workspace.counters.hit(Limit::pipes);
+    buffers.counters.hit(Limit::pipes);
   }
-  return copy_once(workspace);
+  return copy_once(buffers);
 }
 
-bool Pump::copy_once(Workspace& workspace) {
-  std::size_t wanted = plaintext() ? Workspace::largest_read : Workspace::largest_tls_read;
+bool Pump::copy_once(WorkerBuffers& buffers) {
+  std::size_t wanted = plaintext() ? WorkerBuffers::largest_read : WorkerBuffers::largest_tls_read;
   if (short_reads_left_ > 0) wanted = std::min(wanted, flow_.passable() + head_read);
-  if (workspace.buffers.lent_bytes() > buffer_budget) {
-    workspace.counters.hit(Limit::buffers);
+  if (buffers.blocks.lent_bytes() > buffer_budget) {
+    buffers.counters.hit(Limit::buffers);
     wanted = std::min(wanted, thrifty_read);
   }
   const Stream::Received received = source_.receive(wanted);

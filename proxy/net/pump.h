@@ -13,15 +13,15 @@ class Pump {
 
   // A blocked sink stops the source, so at most one read's worth of bytes ever waits.
   [[nodiscard]] bool wants_input() const { return !sink_.backlogged() && !flow_.on_hold(); }
-  void on_readable(Workspace& workspace);
+  void on_readable(WorkerBuffers& buffers);
 
  private:
   [[nodiscard]] bool plaintext() const {
     return source_.tls() == nullptr && sink_.tls() == nullptr;
   }
   // Each says whether more input may be waiting.
-  [[nodiscard]] bool move_once(Workspace& workspace);
-  [[nodiscard]] bool copy_once(Workspace& workspace);
+  [[nodiscard]] bool move_once(WorkerBuffers& buffers);
+  [[nodiscard]] bool copy_once(WorkerBuffers& buffers);
 
   Stream& source_;
   Flow& flow_;

@@ -30,14 +30,14 @@ void Stream::watch(bool wants_input) {
 }
 
 Stream::Received Stream::receive(std::size_t at_most) {
-  const std::span<std::uint8_t> room = workspace_.received().first(at_most);
+  const std::span<std::uint8_t> room = buffers_.received().first(at_most);
   const std::size_t size = count_read(::recv(socket_.get(), room.data(), room.size(), 0));
   if (!tls_) return {room.first(size), size == at_most};
 
-  const std::size_t decrypted = tls_->decrypt(room.first(size), workspace_.decrypted());
+  const std::size_t decrypted = tls_->decrypt(room.first(size), buffers_.decrypted());
   input_ended_ = input_ended_ || tls_->ended();
   if (!outbox_.empty()) flush();  // the handshake's next flight, or an alert
-  return {workspace_.decrypted().first(decrypted), size == at_most};
+  return {buffers_.decrypted().first(decrypted), size == at_most};
 }
 
 void Stream::queue(codec::ByteView bytes) {
@@ -58,7 +58,7 @@ void Stream::send(codec::ByteView bytes) {
 }
 
 std::optional<std::size_t> Stream::splice_from(Stream& source, std::size_t at_most) {
-  pipe_ = workspace_.pipes.take();
+  pipe_ = buffers_.pipes.take();
   if (!pipe_) return std::nullopt;
   const std::size_t moved = source.count_read(::splice(
       source.socket_.get(), nullptr, pipe_->write_end.get(), nullptr, at_most, SPLICE_F_NONBLOCK));

@@ -9,19 +9,19 @@
 #include "proxy/net/fd.h"
 #include "proxy/net/flow.h"
 #include "proxy/net/loop.h"
-#include "proxy/net/workspace.h"
+#include "proxy/net/worker_buffers.h"
 
 namespace topicgate {
 
 class Stream final : public Sink {
  public:
   struct Received {
-    codec::ByteView bytes;  // in the workspace
+    codec::ByteView bytes;  // in the worker's buffers
     bool filled = false;    // so more may be waiting
   };
 
-  Stream(Workspace& workspace, TrafficCounters& traffic)
-      : workspace_(workspace), traffic_(traffic), outbox_(workspace.buffers) {}
+  Stream(WorkerBuffers& buffers, TrafficCounters& traffic)
+      : buffers_(buffers), traffic_(traffic), outbox_(buffers.blocks) {}
 
   void open(Loop& loop, Fd socket, Watch::Callback on_ready);
   void start_tls(SSL_CTX* context, const std::optional<std::string>& server_name);
@@ -29,7 +29,7 @@ class Stream final : public Sink {
   // Asks to be called when there is input, if that is wanted, and when a backlog can move.
   void watch(bool wants_input);
 
-  // `at_most` is no more than the workspace's largest read for this kind of stream.
+  // `at_most` is no more than the worker's largest read for this kind of stream.
   [[nodiscard]] Received receive(std::size_t at_most);
   void queue(codec::ByteView bytes) override;
   void send(codec::ByteView bytes) override;
@@ -57,7 +57,7 @@ class Stream final : public Sink {
   [[nodiscard]] std::size_t count_read(ssize_t result);
   [[nodiscard]] std::size_t count_written(ssize_t result, std::size_t wanted);
 
-  Workspace& workspace_;
+  WorkerBuffers& buffers_;
   TrafficCounters& traffic_;
   Fd socket_;
   std::optional<Watch> watch_;

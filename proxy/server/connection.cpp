@@ -15,7 +15,7 @@ void Connection::on_client_ready(int events) {
   handle([&] {
     if ((events & UV_WRITABLE) != 0) client_.on_writable();
     if ((events & UV_READABLE) == 0 || session_.failure()) return;
-    phase_ == Phase::proxy_header ? read_proxy_header() : requests_.on_readable(host_.workspace);
+    phase_ == Phase::proxy_header ? read_proxy_header() : requests_.on_readable(host_.buffers);
   });
   waited_for_close_ = {};
 }
@@ -23,7 +23,7 @@ void Connection::on_client_ready(int events) {
 void Connection::on_broker_ready(int events) {
   handle([&] {
     if ((events & UV_WRITABLE) != 0) broker_.on_writable();
-    if ((events & UV_READABLE) != 0) replies_.on_readable(host_.workspace);
+    if ((events & UV_READABLE) != 0) replies_.on_readable(host_.buffers);
   });
   waited_for_close_ = {};
 }
@@ -108,10 +108,10 @@ void Connection::check_request_deadlines(conf::Milliseconds elapsed) {
   waited_for_request_ += elapsed;
   const bool in_request = !setup_ && !session_.requests().between_steps();
   if (in_request && waited_for_request_ > limits.frame_timeout) {
-    host_.workspace.counters.hit(Limit::frame_timeout);
+    host_.buffers.counters.hit(Limit::frame_timeout);
     abort(CloseReason::timeout, "a request was not finished within request.frame.timeout.ms");
   } else if (begun == 0 && waited_for_request_ > limits.setup_timeout) {
-    host_.workspace.counters.hit(Limit::setup_timeout);
+    host_.buffers.counters.hit(Limit::setup_timeout);
     abort(CloseReason::timeout,
           fmt::format("{} within connection.setup.timeout.ms",
                       phase_ == Phase::dialing || phase_ == Phase::broker_handshake
@@ -126,7 +126,7 @@ void Connection::check_close_deadline(conf::Milliseconds elapsed) {
   if (!half_closed) return;
   waited_for_close_ += elapsed;
   if (waited_for_close_ > settings().limits.close_timeout) {
-    host_.workspace.counters.hit(Limit::close_timeout);
+    host_.buffers.counters.hit(Limit::close_timeout);
     abort(CloseReason::timeout, "it was half closed for connection.close.timeout.ms");
   } else if (parting && waited_for_close_ > parting_timeout && !broker_.backlogged() &&
              !client_.backlogged()) {
@@ -143,7 +143,7 @@ void Connection::close(CloseReason reason) {
   if (std::exchange(phase_, Phase::closed) == Phase::closed) return;
   const std::optional<Failure>& failure = session_.failure();
   if (failure) reason = failure->reason;
-  host_.workspace.counters.close(reason);
+  host_.buffers.counters.close(reason);
 
   const bool expected = !failure || reason == CloseReason::wrong_broker;
   const auto level = !expected ? conf::LogLevel::warn

@@ -22,7 +22,7 @@ struct Accepted {
 
 // What a worker gives its connections.
 struct ConnectionHost {
-  Workspace& workspace;
+  WorkerBuffers& buffers;
   SessionContext& sessions;
   const DialContext& dialing;
   const TlsContexts& tls;

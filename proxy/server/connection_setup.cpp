@@ -8,8 +8,8 @@ namespace topicgate {
 
 Connection::Connection(const ConnectionHost& host, const Accepted& accepted)
     : host_(host),
-      client_(host.workspace, host.workspace.counters.downstream),
-      broker_(host.workspace, host.workspace.counters.upstream),
+      client_(host.buffers, host.buffers.counters.downstream),
+      broker_(host.buffers, host.buffers.counters.upstream),
       session_(host.sessions, client_, broker_, accepted.peer.text()) {
   setup_->destination.node_id = accepted.node_id;
 }

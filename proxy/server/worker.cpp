@@ -14,19 +14,19 @@ constexpr conf::Milliseconds tick{100};
 }  // namespace
 
 Worker::Worker(const Services& services, const Runtime& runtime)
-    : workspace_(runtime.settings->limits.pipes),
+    : buffers_(runtime.settings->limits.pipes),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
-      sessions_{runtime.settings,   services.directory,  services.audit,
-                services.collected, workspace_.counters, workspace_.buffers},
+      sessions_{runtime.settings,   services.directory, services.audit,
+                services.collected, buffers_.counters,  buffers_.blocks},
       dialing_{loop_,
                mailbox_,
                services.resolver,
                services.directory,
                services.discovery,
-               workspace_.counters,
+               buffers_.counters,
                upstream_},
-      host_{.workspace = workspace_,
+      host_{.buffers = buffers_,
             .sessions = sessions_,
             .dialing = dialing_,
             .tls = tls_,
@@ -81,8 +81,8 @@ void Worker::start_connection(Accepted& accepted) {
   auto owner = std::make_unique<Connection>(host_, accepted);
   Connection* connection = owner.get();
   connections_.emplace(connection, std::move(owner));
-  workspace_.counters.accepted.add();
-  workspace_.counters.active.set(connections_.size());
+  buffers_.counters.accepted.add();
+  buffers_.counters.active.set(connections_.size());
   connection->start(std::move(accepted.socket));
 }
 
@@ -93,7 +93,7 @@ void Worker::on_turn() {
   for (Connection* connection : std::exchange(wanting_turn_, {})) connection->take_turn();
   for (Connection* connection : closed) connections_.erase(connection);
   connection_count_ -= closed.size();
-  workspace_.counters.active.set(connections_.size());
+  buffers_.counters.active.set(connections_.size());
   if (connections_.empty()) ticks_.stop();
 }
 

@@ -35,7 +35,7 @@ class Worker {
   void drain(conf::Milliseconds spread_over);
 
   [[nodiscard]] std::size_t connection_count() const { return connection_count_; }
-  [[nodiscard]] const Counters& counters() const { return workspace_.counters; }
+  [[nodiscard]] const Counters& counters() const { return buffers_.counters; }
 
  private:
   void start_connection(Accepted& accepted);
@@ -44,7 +44,7 @@ class Worker {
 
   Loop loop_;
   Mailbox mailbox_{loop_};
-  Workspace workspace_;
+  WorkerBuffers buffers_;
   const conf::UpstreamSettings upstream_;
   TlsContexts tls_;
   SessionContext sessions_;

@@ -9,10 +9,10 @@ constexpr std::chrono::microseconds longest_turn{500};
 
 }  // namespace
 
-Exchange::Exchange(Conversation& conversation, codec::Api api, std::int16_t version,
-                   CollectedFrame frame, Handler handler)
-    : conversation_(conversation),
-      settings_(conversation.context.settings),
+Exchange::Exchange(SessionState& state, codec::Api api, std::int16_t version, CollectedFrame frame,
+                   Handler handler)
+    : state_(state),
+      settings_(state.context.settings),
       api_(api),
       version_(version),
       frame_(std::move(frame)),
@@ -26,7 +26,7 @@ void Exchange::resume() {
   try {
     task_.await_resume();
   } catch (const Failure& failure) {
-    conversation_.fail(failure.reason, failure.what());
+    state_.fail(failure.reason, failure.what());
   }
 }
 
@@ -37,34 +37,34 @@ void Exchange::deliver(codec::ByteView reply) {
 
 void Exchange::charge(std::size_t bytes) {
   if (frame_.charge.raise_to(frame_.charge.bytes() + bytes)) return;
-  conversation_.context.counters.hit(Limit::collected_total_bytes);
+  state_.context.counters.hit(Limit::collected_total_bytes);
   throw Failure(CloseReason::limit,
                 fmt::format("its {} request has too many items to fit in collected.total.max.bytes",
                             codec::name_of(api_)));
 }
 
 Task<codec::Bytes> Exchange::round_trip(codec::ByteView frame) {
-  conversation_.pending.push(api_, version_, true);
-  conversation_.requests.emit(frame);
+  state_.pending.push(api_, version_, true);
+  state_.requests.emit(frame);
   co_await Pause{*this, Awaiting::reply};
   co_return std::move(reply_);
 }
 
 void Exchange::relay(codec::ByteView frame) {
-  conversation_.pending.push(api_, version_);
-  conversation_.requests.emit(frame);
+  state_.pending.push(api_, version_);
+  state_.requests.emit(frame);
 }
 
 void Exchange::answer(codec::ByteView frame) {
-  conversation_.context.counters.of(api_).observe(Clock::now() - began_);
-  conversation_.replies.emit(frame);
+  state_.context.counters.of(api_).observe(Clock::now() - began_);
+  state_.replies.emit(frame);
 }
 
 Exchange::Pause Exchange::earlier_replies() {
-  return {*this, conversation_.owes_no_reply() ? Awaiting::nothing : Awaiting::earlier_replies};
+  return {*this, state_.owes_no_reply() ? Awaiting::nothing : Awaiting::earlier_replies};
 }
 
-Exchange::Pause Exchange::breathe() {
+Exchange::Pause Exchange::yield() {
   return {*this, Clock::now() - resumed_ < longest_turn ? Awaiting::nothing : Awaiting::next_turn};
 }
 

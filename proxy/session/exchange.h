@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "codec/frame.h"
-#include "proxy/session/conversation.h"
+#include "proxy/session/session_state.h"
 #include "proxy/session/task.h"
 
 namespace topicgate {
@@ -33,7 +33,7 @@ class Exchange {
     void await_resume() const {}
   };
 
-  Exchange(Conversation& conversation, codec::Api api, std::int16_t version, CollectedFrame frame,
+  Exchange(SessionState& state, codec::Api api, std::int16_t version, CollectedFrame frame,
            Handler handler);
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
@@ -45,7 +45,7 @@ class Exchange {
   void deliver(codec::ByteView reply);
 
   // For the handler.
-  [[nodiscard]] Conversation& conversation() const { return conversation_; }
+  [[nodiscard]] SessionState& state() const { return state_; }
   // As they were when the request came, whatever is reloaded meanwhile.
   [[nodiscard]] const conf::Settings& settings() const { return *settings_; }
   [[nodiscard]] codec::Api api() const { return api_; }
@@ -87,7 +87,7 @@ class Exchange {
   [[nodiscard]] Pause earlier_replies();
   // Await this in every loop over a request's items. When the handler has computed for a while, it
   // lets the worker's other connections have a turn.
-  [[nodiscard]] Pause breathe();
+  [[nodiscard]] Pause yield();
 
   [[nodiscard]] static Failure malformed_reply(codec::Api api, std::int16_t version);
 
@@ -98,7 +98,7 @@ class Exchange {
 
   [[nodiscard]] Failure malformed_request() const;
 
-  Conversation& conversation_;
+  SessionState& state_;
   const std::shared_ptr<const conf::Settings> settings_;
   const codec::Api api_;
   const std::int16_t version_;

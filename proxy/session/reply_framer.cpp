@@ -29,11 +29,11 @@ Step ReplyFramer::next(codec::ByteView available) {
 
   if (available.size() < codec::size_prefix_bytes) return Step::need(codec::size_prefix_bytes);
   if (!std::exchange(heard_broker_, true) && looks_like_tls(available)) {
-    return conversation_.fail(CloseReason::tls,
-                              "the broker speaks TLS, and upstream.security.protocol does not");
+    return state_.fail(CloseReason::tls,
+                       "the broker speaks TLS, and upstream.security.protocol does not");
   }
-  if (conversation_.pending.empty()) {
-    return conversation_.fail(CloseReason::bad_reply, "the broker sent a reply to no request");
+  if (state_.pending.empty()) {
+    return state_.fail(CloseReason::bad_reply, "the broker sent a reply to no request");
   }
   const std::int32_t size = codec::read_i32(available.data());
   return size < 0 ? malformed() : begin_frame(available, codec::size_prefix_bytes + size);
@@ -41,11 +41,11 @@ Step ReplyFramer::next(codec::ByteView available) {
 
 Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size) {
   using codec::Api;
-  const PendingReply& pending = conversation_.pending.front();
+  const PendingReply& pending = state_.pending.front();
   if (pending.for_exchange) {
     if (available.size() < frame_size) return need_whole(frame_size);
-    conversation_.pending.pop();
-    conversation_.exchange->deliver(available.first(frame_size));
+    state_.pending.pop();
+    state_.exchange->deliver(available.first(frame_size));
     return Step::drop(frame_size);
   }
   switch (pending.api) {
@@ -85,10 +85,10 @@ Step ReplyFramer::walk(codec::ByteView available) {
   }
   const std::size_t size = walker_.remaining();
   if (available.size() < size) return need_whole(size);
-  const codec::Api api = conversation_.pending.front().api;
+  const codec::Api api = state_.pending.front().api;
   if (codec::is_empty_tail(available.first(size), api)) return finish(Step::pass(size));
 
-  SessionContext& context = conversation_.context;
+  SessionContext& context = state_.context;
   std::size_t endpoints = 0;
   const auto tail =
       codec::readdress_tail(available.first(size), api, [&](codec::Endpoint& endpoint) {
@@ -107,7 +107,7 @@ Step ReplyFramer::walk(codec::ByteView available) {
 // The topics, which may be many megabytes, hold no address and stream past.
 Step ReplyFramer::rewrite_metadata_head(codec::ByteView available, std::size_t frame_size) {
   const codec::RewrittenHead head = codec::readdress_metadata_head(
-      available, conversation_.pending.front().version, conversation_.context.readdress());
+      available, state_.pending.front().version, state_.context.readdress());
   if (head.progress == codec::Progress::malformed) return malformed();
   if (head.progress == codec::Progress::need_more) {
     return need_whole(std::min(2 * available.size(), frame_size));
@@ -118,14 +118,14 @@ Step ReplyFramer::rewrite_metadata_head(codec::ByteView available, std::size_t f
 }
 
 Step ReplyFramer::rewrite_whole(codec::ByteView frame) {
-  const codec::Api api = conversation_.pending.front().api;
-  const std::int16_t version = conversation_.pending.front().version;
+  const codec::Api api = state_.pending.front().api;
+  const std::int16_t version = state_.pending.front().version;
   std::optional<codec::Bytes> rewritten;
   if (api != codec::Api::api_versions) {
-    rewritten = codec::readdress_reply(frame, api, version, conversation_.context.readdress());
+    rewritten = codec::readdress_reply(frame, api, version, state_.context.readdress());
   } else if (auto reply = codec::decode_response<codec::ApiVersionsResponse>(frame, api, version)) {
-    conversation_.versions.learn(reply->body);
-    show_only_inspectable(reply->body, conversation_.context.settings->hide_unknown_apis);
+    state_.versions.learn(reply->body);
+    show_only_inspectable(reply->body, state_.context.settings->hide_unknown_apis);
     rewritten = codec::encode_response(reply->header, reply->body, api, version);
   }
   return rewritten ? finish(replace(frame.size(), *rewritten)) : malformed();
@@ -136,23 +136,23 @@ Step ReplyFramer::need_whole(std::size_t size) {
 }
 
 Step ReplyFramer::replace(std::size_t size, codec::ByteView replacement) {
-  conversation_.replies.emit(replacement);
+  state_.replies.emit(replacement);
   return Step::drop(size);
 }
 
 Step ReplyFramer::finish(Step last_step) {
-  const PendingReply& pending = conversation_.pending.front();
-  conversation_.context.counters.of(pending.api)
+  const PendingReply& pending = state_.pending.front();
+  state_.context.counters.of(pending.api)
       .observe(std::chrono::steady_clock::now() - pending.asked_at);
-  conversation_.pending.pop();
+  state_.pending.pop();
   place_ = Place::frame_start;
   return last_step;
 }
 
 Step ReplyFramer::malformed() {
-  const PendingReply& pending = conversation_.pending.front();
-  return conversation_.fail(CloseReason::bad_reply,
-                            Exchange::malformed_reply(pending.api, pending.version).what());
+  const PendingReply& pending = state_.pending.front();
+  return state_.fail(CloseReason::bad_reply,
+                     Exchange::malformed_reply(pending.api, pending.version).what());
 }
 
 }  // namespace topicgate

@@ -5,13 +5,13 @@
 #include <cstdint>
 
 #include "codec/reply_walker.h"
-#include "proxy/session/conversation.h"
+#include "proxy/session/session_state.h"
 
 namespace topicgate {
 
 class ReplyFramer final : public Framer {
  public:
-  explicit ReplyFramer(Conversation* conversation) : conversation_(*conversation) {}
+  explicit ReplyFramer(SessionState* state) : state_(*state) {}
 
   [[nodiscard]] Step next(codec::ByteView available) override;
 
@@ -27,7 +27,7 @@ class ReplyFramer final : public Framer {
   [[nodiscard]] Step finish(Step last_step);
   [[nodiscard]] Step malformed();
 
-  Conversation& conversation_;
+  SessionState& state_;
   codec::ReplyWalker walker_;
   std::size_t rest_of_frame_ = 0;  // to pass, after a rewritten head
   Place place_ = Place::frame_start;

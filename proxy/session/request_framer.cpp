@@ -28,31 +28,31 @@ bool looks_like_http(codec::ByteView size_prefix) {
 }  // namespace
 
 bool RequestFramer::may_proceed() const {
-  return conversation_.destination && !conversation_.failure && !conversation_.exchange &&
-         conversation_.pending.size() < conversation_.context.settings->limits.requests_in_flight;
+  return state_.destination && !state_.failure && !state_.exchange &&
+         state_.pending.size() < state_.context.settings->limits.requests_in_flight;
 }
 
 Step RequestFramer::next(codec::ByteView available) {
-  const conf::Limits& limits = conversation_.context.settings->limits;
+  const conf::Limits& limits = state_.context.settings->limits;
   if (!may_proceed()) {
-    if (conversation_.pending.size() >= limits.requests_in_flight) {
-      conversation_.context.counters.hit(Limit::requests_in_flight);
+    if (state_.pending.size() >= limits.requests_in_flight) {
+      state_.context.counters.hit(Limit::requests_in_flight);
     }
     return Step::hold();
   }
   if (available.size() < codec::size_prefix_bytes) return Step::need(codec::size_prefix_bytes);
   const std::int32_t size = codec::read_i32(available.data());
   if (size == proxy_signature_as_size && requests_begun_ == 0) {
-    return conversation_.fail(CloseReason::proxy_header,
-                              "it sent a PROXY protocol header where a request was expected; see "
-                              "listener.proxy.protocol.enable");
+    return state_.fail(CloseReason::proxy_header,
+                       "it sent a PROXY protocol header where a request was expected; see "
+                       "listener.proxy.protocol.enable");
   }
   if (size < 0 || static_cast<std::size_t>(size) > limits.request_bytes) {
     return refuse_size(available, size);
   }
 
   const std::size_t frame_size = codec::size_prefix_bytes + size;
-  if (conversation_.login.expects_bare_token()) {
+  if (state_.login.expects_bare_token()) {
     return collect(available, {Api::sasl_authenticate, 0, frame_size}, relay_bare_token);
   }
   // Too short to name an API: the broker will hang up on it.
@@ -64,38 +64,35 @@ Step RequestFramer::next(codec::ByteView available) {
 
 Step RequestFramer::refuse_size(codec::ByteView available, std::int32_t size) {
   if (looks_like_tls(available)) {
-    return conversation_.fail(
-        CloseReason::tls,
-        "the client speaks TLS, and the listener does not: set "
-        "listener.ssl.certificate.location, or have the client use plaintext");
+    return state_.fail(CloseReason::tls,
+                       "the client speaks TLS, and the listener does not: set "
+                       "listener.ssl.certificate.location, or have the client use plaintext");
   }
   if (looks_like_http(available)) {
-    return conversation_.fail(
-        CloseReason::bad_request,
-        "the client speaks HTTP or a text protocol, and this is a Kafka port");
+    return state_.fail(CloseReason::bad_request,
+                       "the client speaks HTTP or a text protocol, and this is a Kafka port");
   }
-  if (size < 0) return conversation_.fail(CloseReason::bad_request, "a request's size is negative");
-  conversation_.context.counters.hit(Limit::request_bytes);
-  return conversation_.fail(
-      CloseReason::limit,
-      fmt::format("a request of {} bytes is over socket.request.max.bytes", size));
+  if (size < 0) return state_.fail(CloseReason::bad_request, "a request's size is negative");
+  state_.context.counters.hit(Limit::request_bytes);
+  return state_.fail(CloseReason::limit,
+                     fmt::format("a request of {} bytes is over socket.request.max.bytes", size));
 }
 
 Step RequestFramer::route(codec::ByteView available, const Head& head) {
-  const conf::Settings& settings = *conversation_.context.settings;
+  const conf::Settings& settings = *state_.context.settings;
   if (const auto versions = inspected_versions(head.api);
       versions && !versions->contains(head.version)) {
     if (head.api == Api::api_versions) return collect(available, head, refuse_api_versions);
-    return conversation_.fail(CloseReason::bad_request,
-                              fmt::format("it sent {} v{}, and topicgate offers at most v{}",
-                                          codec::name_of(head.api), head.version, versions->max));
+    return state_.fail(CloseReason::bad_request,
+                       fmt::format("it sent {} v{}, and topicgate offers at most v{}",
+                                   codec::name_of(head.api), head.version, versions->max));
   }
   if (settings.hide_unknown_apis && !codec::is_known(head.api)) {
-    return conversation_.fail(CloseReason::refused_api,
-                              fmt::format("it sent API key {}, which api.unknown=hide refuses",
-                                          static_cast<int>(head.api)));
+    return state_.fail(CloseReason::refused_api,
+                       fmt::format("it sent API key {}, which api.unknown=hide refuses",
+                                   static_cast<int>(head.api)));
   }
-  if (conversation_.destination->unconfirmed && !is_part_of_login(head.api)) {
+  if (state_.destination->unconfirmed && !is_part_of_login(head.api)) {
     start(confirm_broker, head, {});
     return Step::hold();
   }
@@ -114,25 +111,25 @@ Step RequestFramer::route_produce(codec::ByteView available, const Head& head) {
     // Doubling keeps the work linear when a head is dribbled.
     return Step::need(std::min(2 * available.size(), head.frame_size));
   }
-  return conversation_.fail(CloseReason::bad_request, "its Produce request is malformed");
+  return state_.fail(CloseReason::bad_request, "its Produce request is malformed");
 }
 
 Step RequestFramer::pass(const Head& head, bool expects_reply) {
   if (draining_ && expects_reply) return Step::drop(head.frame_size);
   count(head);
-  if (expects_reply) conversation_.pending.push(head.api, head.version);
+  if (expects_reply) state_.pending.push(head.api, head.version);
   return Step::pass(head.frame_size);
 }
 
 Step RequestFramer::collect(codec::ByteView available, const Head& head, Handler handler) {
   if (draining_) return Step::drop(head.frame_size);
-  SessionContext& context = conversation_.context;
+  SessionContext& context = state_.context;
   const auto refuse = [&](Limit limit, std::string_view setting) {
     context.counters.hit(limit);
     charge_.release();
-    return conversation_.fail(CloseReason::limit,
-                              fmt::format("its {} request of {} bytes does not fit in {}",
-                                          codec::name_of(head.api), head.frame_size, setting));
+    return state_.fail(CloseReason::limit,
+                       fmt::format("its {} request of {} bytes does not fit in {}",
+                                   codec::name_of(head.api), head.frame_size, setting));
   };
   if (head.frame_size - codec::size_prefix_bytes > context.settings->limits.collected_frame_bytes) {
     return refuse(Limit::collected_frame_bytes, "collected.frame.max.bytes");
@@ -150,15 +147,15 @@ Step RequestFramer::collect(codec::ByteView available, const Head& head, Handler
 }
 
 void RequestFramer::start(Handler handler, const Head& head, codec::ByteView frame) {
-  conversation_.exchange = std::make_unique<Exchange>(
-      conversation_, head.api, head.version,
+  state_.exchange = std::make_unique<Exchange>(
+      state_, head.api, head.version,
       CollectedFrame{{frame.begin(), frame.end()}, std::move(charge_)}, handler);
-  conversation_.exchange->resume();
+  state_.exchange->resume();
 }
 
 void RequestFramer::count(const Head& head) {
   ++requests_begun_;
-  conversation_.context.counters.of(head.api).requests.add();
+  state_.context.counters.of(head.api).requests.add();
 }
 
 }  // namespace topicgate

@@ -10,8 +10,7 @@ namespace topicgate {
 
 class RequestFramer final : public Framer {
  public:
-  RequestFramer(Conversation* conversation, Budget& collected)
-      : conversation_(*conversation), charge_(collected) {}
+  RequestFramer(SessionState* state, Budget& collected) : state_(*state), charge_(collected) {}
 
   [[nodiscard]] Step next(codec::ByteView available) override;
 
@@ -37,7 +36,7 @@ class RequestFramer final : public Framer {
   void start(Handler handler, const Head& head, codec::ByteView frame);
   void count(const Head& head);
 
-  Conversation& conversation_;
+  SessionState& state_;
   Charge charge_;  // for the frame being collected
   std::uint64_t requests_begun_ = 0;
   bool draining_ = false;

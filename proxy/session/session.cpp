@@ -3,23 +3,23 @@
 namespace topicgate {
 
 Session::Session(SessionContext& context, Sink& client, Sink& broker, std::string client_address)
-    : request_framer_(&conversation_, context.collected),
-      reply_framer_(&conversation_),
-      conversation_{.context = context,
-                    .requests = Flow(request_framer_, broker, context.buffers),
-                    .replies = Flow(reply_framer_, client, context.buffers),
-                    .client_address = std::move(client_address)} {}
+    : request_framer_(&state_, context.collected),
+      reply_framer_(&state_),
+      state_{.context = context,
+             .requests = Flow(request_framer_, broker, context.buffers),
+             .replies = Flow(reply_framer_, client, context.buffers),
+             .client_address = std::move(client_address)} {}
 
 void Session::advance() {
-  std::unique_ptr<Exchange>& exchange = conversation_.exchange;
+  std::unique_ptr<Exchange>& exchange = state_.exchange;
   while (true) {
     if (exchange && exchange->finished()) {
       exchange.reset();
     } else if (exchange && exchange->awaiting() == Exchange::Awaiting::earlier_replies &&
-               conversation_.owes_no_reply()) {
+               state_.owes_no_reply()) {
       exchange->resume();
-    } else if (conversation_.requests.on_hold() && request_framer_.may_proceed()) {
-      conversation_.requests.resume();
+    } else if (state_.requests.on_hold() && request_framer_.may_proceed()) {
+      state_.requests.resume();
     } else {
       return;
     }
@@ -27,22 +27,18 @@ void Session::advance() {
 }
 
 bool Session::wants_turn() const {
-  return conversation_.exchange &&
-         conversation_.exchange->awaiting() == Exchange::Awaiting::next_turn;
+  return state_.exchange && state_.exchange->awaiting() == Exchange::Awaiting::next_turn;
 }
 
 void Session::take_turn() {
-  if (wants_turn()) conversation_.exchange->resume();
+  if (wants_turn()) state_.exchange->resume();
 }
 
-bool Session::requests_settled() const {
-  return !conversation_.exchange && !conversation_.requests.on_hold();
-}
+bool Session::requests_settled() const { return !state_.exchange && !state_.requests.on_hold(); }
 
 bool Session::replies_settled() const {
   // The replies are put on hold only when they can no longer be framed.
-  return conversation_.replies.on_hold() ||
-         (!conversation_.exchange && conversation_.owes_no_reply());
+  return state_.replies.on_hold() || (!state_.exchange && state_.owes_no_reply());
 }
 
 }  // namespace topicgate

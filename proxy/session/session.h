@@ -14,12 +14,12 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  [[nodiscard]] Flow& requests() { return conversation_.requests; }
-  [[nodiscard]] Flow& replies() { return conversation_.replies; }
+  [[nodiscard]] Flow& requests() { return state_.requests; }
+  [[nodiscard]] Flow& replies() { return state_.replies; }
 
   // Requests are held until this is called.
-  void begin(Destination destination) { conversation_.destination = std::move(destination); }
-  [[nodiscard]] const Destination& destination() const { return *conversation_.destination; }
+  void begin(Destination destination) { state_.destination = std::move(destination); }
+  [[nodiscard]] const Destination& destination() const { return *state_.destination; }
   // Takes up whatever was waiting for the last bytes fed.
   void advance();
   // A handler has paused in a long computation. Give it a turn after the other connections.
@@ -28,8 +28,8 @@ class Session {
 
   void begin_drain() { request_framer_.begin_drain(); }
   [[nodiscard]] bool draining() const { return request_framer_.draining(); }
-  void fail(CloseReason reason, const std::string& text) { conversation_.fail(reason, text); }
-  [[nodiscard]] const std::optional<Failure>& failure() const { return conversation_.failure; }
+  void fail(CloseReason reason, const std::string& text) { state_.fail(reason, text); }
+  [[nodiscard]] const std::optional<Failure>& failure() const { return state_.failure; }
 
   // Without more input, nothing more would go to the broker.
   [[nodiscard]] bool requests_settled() const;
@@ -37,15 +37,15 @@ class Session {
   [[nodiscard]] bool replies_settled() const;
   [[nodiscard]] std::uint64_t requests_begun() const { return request_framer_.requests_begun(); }
 
-  [[nodiscard]] const std::string& client_address() const { return conversation_.client_address; }
-  void set_client_address(std::string text) { conversation_.client_address = std::move(text); }
-  [[nodiscard]] Login& login() { return conversation_.login; }
+  [[nodiscard]] const std::string& client_address() const { return state_.client_address; }
+  void set_client_address(std::string text) { state_.client_address = std::move(text); }
+  [[nodiscard]] Login& login() { return state_.login; }
 
  private:
-  // The framers and the conversation point at each other.
+  // The framers and the state point at each other.
   RequestFramer request_framer_;
   ReplyFramer reply_framer_;
-  Conversation conversation_;
+  SessionState state_;
 };
 
 }  // namespace topicgate

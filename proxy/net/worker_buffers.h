@@ -13,13 +13,13 @@
 
 namespace topicgate {
 
-class Workspace {
+class WorkerBuffers {
  public:
   static constexpr std::size_t largest_read = 512 * std::size_t{1024};
   // With TLS on either side the bytes pass through more buffers, which should stay in the cache.
   static constexpr std::size_t largest_tls_read = 256 * std::size_t{1024};
 
-  explicit Workspace(std::size_t max_pipes) : pipes(max_pipes) {}
+  explicit WorkerBuffers(std::size_t max_pipes) : pipes(max_pipes) {}
 
   // Both are overwritten by the next read.
   [[nodiscard]] std::span<std::uint8_t> received() { return {memory_.get(), largest_read}; }
@@ -28,7 +28,7 @@ class Workspace {
   }
 
   Counters counters;
-  BufferPool buffers{counters.buffered_bytes};
+  BufferPool blocks{counters.buffered_bytes};
   PipePool pipes;
 
  private:

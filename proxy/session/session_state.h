@@ -50,7 +50,7 @@ struct CollectedFrame {
 
 class Exchange;
 
-struct Conversation {
+struct SessionState {
   SessionContext& context;
   Flow requests;
   Flow replies;
