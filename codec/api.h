@@ -102,11 +102,4 @@ constexpr bool has_layout(Api api, std::int16_t version) {
   return known && known->contains(version);
 }
 
-// The same for the APIs that are decoded while serving, and so must be capped in ApiVersions. The
-// two lists are only ever asked for by `scan`.
-constexpr std::optional<VersionRange> decoded_versions(Api api) {
-  if (api == Api::list_groups || api == Api::list_config_resources) return std::nullopt;
-  return known_versions(api);
-}
-
 }  // namespace topicgate::codec

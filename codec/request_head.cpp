@@ -10,6 +10,7 @@ namespace topicgate::codec {
 namespace {
 
 constexpr std::int16_t first_transactional_version = 3;
+constexpr std::size_t client_id_offset = 14;  // after size, key, version, correlation id and length
 
 // More lenient than Reader, in the broker's way: numbers are Java ints, and tags have no order.
 class HeadCursor {
@@ -84,6 +85,15 @@ ProduceHead read_produce_head(ByteView frame_so_far) {
   }
   const std::int16_t acks = cursor.int16();
   return {cursor.progress(), acks};
+}
+
+ClientId read_client_id(ByteView frame_so_far) {
+  std::size_t end = client_id_offset;
+  if (frame_so_far.size() >= end) end += std::max<int>(read_i16(&frame_so_far[end - 2]), 0);
+  if (end > size_prefix_bytes + read_i32(frame_so_far.data())) return {Progress::malformed};
+  if (end > frame_so_far.size()) return {Progress::need_more, end};
+  const auto* text = reinterpret_cast<const char*>(frame_so_far.data()) + client_id_offset;
+  return {Progress::done, end, {text, end - client_id_offset}};
 }
 
 }  // namespace topicgate::codec

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "codec/bytes.h"
 
@@ -15,5 +17,14 @@ struct ProduceHead {
 // size prefix and may end before or after the frame does. Whatever the broker accepts is read as
 // the broker reads it, since a disagreement would pair later replies with the wrong requests.
 [[nodiscard]] ProduceHead read_produce_head(ByteView frame_so_far);
+
+struct ClientId {
+  Progress progress{};
+  std::size_t end{};      // its offset in the frame; with need_more, how many bytes to wait for
+  std::string_view text;  // empty for null
+};
+
+// `frame_so_far` holds at least the size prefix, which is not negative.
+[[nodiscard]] ClientId read_client_id(ByteView frame_so_far);
 
 }  // namespace topicgate::codec

@@ -10,7 +10,7 @@ Task<> refuse_api_versions(Exchange& exchange) {
   if (!header) throw Failure(CloseReason::bad_request, "its ApiVersions request is malformed");
   co_await exchange.earlier_replies();
 
-  const codec::VersionRange ours = *inspected_versions(codec::Api::api_versions);
+  const codec::VersionRange ours = *codec::known_versions(codec::Api::api_versions);
   codec::Response<codec::ApiVersionsResponse> response;
   response.header.correlation_id = header->correlation_id;
   response.body.error_code = codec::error::unsupported_version;

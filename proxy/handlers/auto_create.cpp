@@ -48,8 +48,6 @@ Task<std::set<std::string>> create_missing(Exchange& exchange, Review& review) {
   co_return hopeless;
 }
 
-}  // namespace
-
 Task<> govern_auto_creation(Exchange& exchange) {
   const conf::Settings& settings = exchange.settings();
   auto request = exchange.decode_request<codec::MetadataRequest>();
@@ -102,6 +100,14 @@ Task<> govern_auto_creation(Exchange& exchange) {
   exchange.answer(codec::readdress_reply(answer, exchange.api(), exchange.version(),
                                          exchange.state().context.readdress())
                       .value());
+}
+
+}  // namespace
+
+Handler choose_for_metadata(const SessionState& state, const RequestHead&) {
+  return state.context.settings->auto_create == conf::AutoCreate::passthrough
+             ? nullptr
+             : govern_auto_creation;
 }
 
 }  // namespace topicgate

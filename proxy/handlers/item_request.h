@@ -3,18 +3,10 @@
 // A refused item is taken out of the request and merged back into the reply. The request goes to
 // the broker even if it is then empty: order needs no special case, and a caller who has not logged
 // in is cut off by the broker instead of reading the policy's messages.
-//
-// `Shape` says how one API spells all this:
-//   Request, items(request), results(reply)
-//   key(item), key(result)     the kind and name by which clients match the two
-//   to_policy(item, api)       the item in the policy's terms
-//   apply(decision, item)      writes a rewrite into the item
-//   refuse(item, code, text)   a result
-//   answer_of(result), reword(result, text)
-//   allows_repeats             whether a broker takes one key twice
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <map>
 #include <string>
 #include <utility>
@@ -38,7 +30,24 @@ struct TopicItems {
   static void reword(auto& result, const std::string& text) { result.error_message = text; }
 };
 
+// How one API spells its items and results.
 template <class Shape>
+concept ItemShape = requires(typename Shape::Request request, typename Shape::Reply reply,
+                             const policy::Decision& decision, const std::string& text) {
+  // The kind and name by which clients match an item and its result.
+  { Shape::key(Shape::items(request).front()) } -> std::same_as<ItemKey>;
+  { Shape::key(Shape::results(reply).front()) } -> std::same_as<ItemKey>;
+  // Whether a broker takes one key twice.
+  { Shape::allows_repeats } -> std::convertible_to<bool>;
+  Shape::to_policy(Shape::items(request).front(), codec::Api{});
+  Shape::apply(decision, Shape::items(request).front());  // writes a rewrite into the item
+  Shape::results(reply).push_back(
+      Shape::refuse(Shape::items(request).front(), decision.error_code, text));
+  { Shape::answer_of(Shape::results(reply).front()) } -> std::same_as<BrokerAnswer>;
+  Shape::reword(Shape::results(reply).front(), text);
+};
+
+template <ItemShape Shape>
 class ItemRequest {
  public:
   explicit ItemRequest(Exchange& exchange)
@@ -175,7 +184,7 @@ class ItemRequest {
   std::map<ItemKey, std::vector<std::size_t>> copies_;
 };
 
-template <class Shape>
+template <ItemShape Shape>
 Task<> judge_items(Exchange& exchange) {
   ItemRequest<Shape> request(exchange);
   co_await request.handle();

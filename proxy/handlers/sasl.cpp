@@ -9,6 +9,22 @@
 namespace topicgate {
 namespace {
 
+Task<> confirm_broker(Exchange& exchange) {
+  Destination& destination = *exchange.state().destination;
+  const auto brokers = co_await look_up_brokers(exchange);
+  const auto wanted = brokers.find(*destination.node_id);
+  if (wanted == brokers.end()) {
+    throw Failure(CloseReason::upstream_unreachable,
+                  fmt::format("the cluster has no broker {}", *destination.node_id));
+  }
+  if (wanted->second != destination.address) {
+    throw Failure(CloseReason::wrong_broker,
+                  fmt::format("its login has shown that broker {} is at {}; it will reconnect",
+                              wanted->first, wanted->second.text()));
+  }
+  destination.unconfirmed = false;
+}
+
 // The last reply of a login is held back until the broker is confirmed, so that a client who is
 // sent away has not yet sent a record.
 Task<> finish_round(Exchange& exchange, std::string_view accepted_token, codec::ByteView reply) {
@@ -56,20 +72,12 @@ Task<> relay_bare_token(Exchange& exchange) {
   co_await finish_round(exchange, token, reply);
 }
 
-Task<> confirm_broker(Exchange& exchange) {
-  Destination& destination = *exchange.state().destination;
-  const auto brokers = co_await look_up_brokers(exchange);
-  const auto wanted = brokers.find(*destination.node_id);
-  if (wanted == brokers.end()) {
-    throw Failure(CloseReason::upstream_unreachable,
-                  fmt::format("the cluster has no broker {}", *destination.node_id));
-  }
-  if (wanted->second != destination.address) {
-    throw Failure(CloseReason::wrong_broker,
-                  fmt::format("its login has shown that broker {} is at {}; it will reconnect",
-                              wanted->first, wanted->second.text()));
-  }
-  destination.unconfirmed = false;
+Handler choose_broker_confirmation(const SessionState& state, const RequestHead& head) {
+  using enum codec::Api;
+  if (!state.destination->unconfirmed) return nullptr;
+  const bool part_of_login =
+      head.api == api_versions || head.api == sasl_handshake || head.api == sasl_authenticate;
+  return part_of_login ? nullptr : confirm_broker;
 }
 
 }  // namespace topicgate

@@ -15,6 +15,11 @@ namespace {
 
 using Heartbeat = codec::StreamsGroupHeartbeatRequest;
 
+// A join whose internal topics could not be created yet.
+struct UnfinishedJoin {
+  std::unique_ptr<CollectedFrame> frame;
+};
+
 struct MissingTopics {
   std::vector<policy::NewTopic> topics;
   bool counts_known = true;
@@ -114,8 +119,6 @@ Task<std::optional<Heartbeat::Reply>> create_ahead_of_broker(Exchange& exchange,
   co_return obstacle;
 }
 
-}  // namespace
-
 Task<> govern_streams_topics(Exchange& exchange) {
   const auto request = exchange.decode_request<Heartbeat>();
   const codec::Bytes sent = exchange.settings().audit_only
@@ -123,7 +126,7 @@ Task<> govern_streams_topics(Exchange& exchange) {
                                 : codec::encode_request(request.header, request.body);
   // The group stores the topology, so when source topics come late, a heartbeat that has none sets
   // off the creation. The join is therefore kept until its topics can be sized.
-  std::unique_ptr<CollectedFrame>& unfinished = exchange.state().unfinished_join;
+  std::unique_ptr<CollectedFrame>& unfinished = exchange.state().local<UnfinishedJoin>().frame;
   const bool joining = request.body.topology.has_value();
   if (joining) unfinished = std::make_unique<CollectedFrame>(std::move(exchange.frame()));
   if (!unfinished) co_return exchange.relay(sent);
@@ -139,6 +142,12 @@ Task<> govern_streams_topics(Exchange& exchange) {
   }
   if (missing.counts_known) unfinished.reset();
   exchange.relay(sent);
+}
+
+}  // namespace
+
+Handler choose_for_streams_heartbeat(const SessionState& state, const RequestHead&) {
+  return state.context.settings->policy->shapes_new_topics() ? govern_streams_topics : nullptr;
 }
 
 }  // namespace topicgate

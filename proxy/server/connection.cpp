@@ -34,6 +34,14 @@ void Connection::take_turn() {
   waited_for_close_ = {};
 }
 
+void Connection::on_timeout() {
+  handle([this] { session_.on_timeout(); });
+}
+
+void Connection::on_wake() {
+  handle([this] { session_.on_wake(); });
+}
+
 bool Connection::drain() {
   if (session_.draining()) return false;
   handle([this] { session_.begin_drain(); });

@@ -8,6 +8,7 @@
 
 #include "proxy/cluster/dialer.h"
 #include "proxy/net/pump.h"
+#include "proxy/server/loop_alarm.h"
 #include "proxy/session/session.h"
 
 namespace topicgate {
@@ -67,6 +68,12 @@ class Connection {
     }
   }
 
+  friend LoopAlarm<Connection>;
+  [[nodiscard]] Loop& loop() const { return host_.dialing.loop; }
+  [[nodiscard]] Mailbox& mailbox() const { return host_.dialing.mailbox; }
+  void on_timeout();
+  void on_wake();
+
   // In connection_setup.cpp.
   void read_proxy_header();
   void greet_client();
@@ -88,6 +95,7 @@ class Connection {
   const ConnectionHost& host_;
   Stream client_;
   Stream broker_;
+  LoopAlarm<Connection> alarm_{*this};
   Session session_;
   Pump requests_{client_, session_.requests(), broker_};
   Pump replies_{broker_, session_.replies(), client_};

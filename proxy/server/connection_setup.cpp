@@ -10,14 +10,13 @@ Connection::Connection(const ConnectionHost& host, const Accepted& accepted)
     : host_(host),
       client_(host.buffers, host.buffers.counters.downstream),
       broker_(host.buffers, host.buffers.counters.upstream),
-      session_(host.sessions, client_, broker_, accepted.peer.text()) {
+      session_(host.sessions, alarm_, client_, broker_, accepted.peer.text()) {
   setup_->destination.node_id = accepted.node_id;
 }
 
 void Connection::start(Fd client_socket) {
   handle([&] {
-    client_.open(host_.dialing.loop, std::move(client_socket),
-                 [this](int events) { on_client_ready(events); });
+    client_.open(loop(), std::move(client_socket), [this](int events) { on_client_ready(events); });
     if (!settings().listener.proxy_protocol) greet_client();
   });
 }
@@ -81,8 +80,7 @@ void Connection::on_dialed(Dialed dialed) {
   }
   phase_ = Phase::broker_handshake;
   setup_->destination = std::move(dialed.destination);
-  broker_.open(host_.dialing.loop, std::move(dialed.socket),
-               [this](int events) { on_broker_ready(events); });
+  broker_.open(loop(), std::move(dialed.socket), [this](int events) { on_broker_ready(events); });
   if (host_.tls.upstream.context) {
     broker_.start_tls(host_.tls.upstream.context.get(), setup_->destination.address.host);
   }

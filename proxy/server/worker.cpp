@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "proxy/handlers/apis.h"
+
 namespace topicgate {
 namespace {
 
@@ -17,8 +19,8 @@ Worker::Worker(const Services& services, const Runtime& runtime)
     : buffers_(runtime.settings->limits.pipes),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
-      sessions_{runtime.settings,   services.directory, services.audit,
-                services.collected, buffers_.counters,  buffers_.blocks},
+      sessions_{runtime.settings,   handled_apis(),    services.directory, services.audit,
+                services.collected, buffers_.counters, buffers_.blocks},
       dialing_{loop_,
                mailbox_,
                services.resolver,

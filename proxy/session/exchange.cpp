@@ -20,6 +20,7 @@ Exchange::Exchange(SessionState& state, codec::Api api, std::int16_t version, Co
 
 void Exchange::resume() {
   awaiting_ = Awaiting::nothing;
+  state_.alarm.cancel();
   resumed_ = Clock::now();
   suspended_.resume();
   if (!finished()) return;
@@ -32,6 +33,11 @@ void Exchange::resume() {
 
 void Exchange::deliver(codec::ByteView reply) {
   reply_.assign(reply.begin(), reply.end());
+  resume();
+}
+
+void Exchange::time_out() {
+  timed_out_ = awaiting_ != Awaiting::timeout;
   resume();
 }
 
@@ -50,6 +56,16 @@ Task<codec::Bytes> Exchange::round_trip(codec::ByteView frame) {
   co_return std::move(reply_);
 }
 
+Task<std::optional<codec::Bytes>> Exchange::round_trip_within(std::chrono::milliseconds limit,
+                                                              codec::ByteView frame) {
+  co_await earlier_replies();
+  state_.alarm.set(limit);
+  codec::Bytes reply = co_await round_trip(frame);
+  if (!std::exchange(timed_out_, false)) co_return std::move(reply);
+  state_.pending.pop();
+  co_return std::nullopt;
+}
+
 void Exchange::relay(codec::ByteView frame) {
   state_.pending.push(api_, version_);
   state_.requests.emit(frame);
@@ -62,6 +78,17 @@ void Exchange::answer(codec::ByteView frame) {
 
 Exchange::Pause Exchange::earlier_replies() {
   return {*this, state_.owes_no_reply() ? Awaiting::nothing : Awaiting::earlier_replies};
+}
+
+Exchange::Pause Exchange::sleep(std::chrono::milliseconds delay) {
+  state_.alarm.set(delay);
+  return {*this, Awaiting::timeout};
+}
+
+Task<bool> Exchange::wait_for_wake(std::chrono::milliseconds limit) {
+  state_.alarm.set(limit);
+  co_await Pause{*this, Awaiting::wake};
+  co_return !std::exchange(timed_out_, false);
 }
 
 Exchange::Pause Exchange::yield() {

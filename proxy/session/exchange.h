@@ -1,4 +1,4 @@
-// One request in the hands of a handler, and all that a handler can do about it.
+// One run of a handler, usually for a client's request, and all that the handler can do.
 //
 // Until the handler returns, the client's later requests wait. That costs nothing, as a broker
 // takes one request at a time anyway, and it keeps requests and replies in order by itself.
@@ -15,11 +15,9 @@
 
 namespace topicgate {
 
-using Handler = Task<> (*)(Exchange&);
-
 class Exchange {
  public:
-  enum class Awaiting : std::uint8_t { nothing, reply, earlier_replies, next_turn };
+  enum class Awaiting : std::uint8_t { nothing, reply, earlier_replies, next_turn, timeout, wake };
 
   struct Pause {
     Exchange& exchange;
@@ -43,6 +41,7 @@ class Exchange {
   [[nodiscard]] bool finished() const { return task_.coroutine().done(); }
   void resume();
   void deliver(codec::ByteView reply);
+  void time_out();
 
   // For the handler.
   [[nodiscard]] SessionState& state() const { return state_; }
@@ -75,6 +74,10 @@ class Exchange {
 
   // Sends a frame, which must outlive the call, and yields the reply. The client sees neither.
   Task<codec::Bytes> round_trip(codec::ByteView frame);
+  // Yields nothing if no reply has come in time. The broker takes one request at a time, so the
+  // connection is then of no more use: the handler answers its client and throws a Failure.
+  Task<std::optional<codec::Bytes>> round_trip_within(std::chrono::milliseconds limit,
+                                                      codec::ByteView frame);
   // Sends the request on for good: its reply goes to the client like any other.
   void relay(codec::ByteView frame);
   // Only after a round trip or earlier_replies(), or it could overtake another reply.
@@ -85,6 +88,11 @@ class Exchange {
   }
 
   [[nodiscard]] Pause earlier_replies();
+  [[nodiscard]] Pause sleep(std::chrono::milliseconds delay);
+  // Ends when a waker of this session is called, or after `limit`. The call may be a late one that
+  // was meant for an earlier wait, so check what was waited for. Yields false on the timeout.
+  Task<bool> wait_for_wake(std::chrono::milliseconds limit);
+  [[nodiscard]] std::function<void()> waker() { return state_.alarm.waker(); }
   // Await this in every loop over a request's items. When the handler has computed for a while, it
   // lets the worker's other connections have a turn.
   [[nodiscard]] Pause yield();
@@ -108,6 +116,7 @@ class Exchange {
   const Clock::time_point began_ = Clock::now();
   Clock::time_point resumed_;
   Awaiting awaiting_ = Awaiting::nothing;
+  bool timed_out_ = false;
   Task<> task_;  // after all that the handler refers to, so that it is destroyed first
   std::coroutine_handle<> suspended_ = task_.coroutine();
 };

@@ -40,7 +40,6 @@ Step ReplyFramer::next(codec::ByteView available) {
 }
 
 Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size) {
-  using codec::Api;
   const PendingReply& pending = state_.pending.front();
   if (pending.for_exchange) {
     if (available.size() < frame_size) return need_whole(frame_size);
@@ -48,27 +47,25 @@ Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size)
     state_.exchange->deliver(available.first(frame_size));
     return Step::drop(frame_size);
   }
-  switch (pending.api) {
-    case Api::metadata:
+  const ApiRow* row = state_.context.apis.find(pending.api);
+  switch (row != nullptr ? row->reply : ReplyTreatment::pass) {
+    case ReplyTreatment::rewrite_head:
       return rewrite_metadata_head(available, frame_size);
-    case Api::fetch:
-    case Api::share_fetch:
+    case ReplyTreatment::walk_to_tail:
       if (!codec::has_address_tail(pending.api, pending.version)) break;
       walker_ = codec::ReplyWalker(pending.api, pending.version, frame_size);
       place_ = Place::before_tail;
       return walk(available);
-    case Api::produce:
-    case Api::share_acknowledge:
+    case ReplyTreatment::check_tail:
       if (!codec::has_address_tail(pending.api, pending.version)) break;
       if (available.size() < frame_size) return need_whole(frame_size);
       if (has_no_endpoints(available.first(frame_size), pending)) break;
-      return rewrite_whole(available.first(frame_size));
-    case Api::api_versions:
-    case Api::describe_cluster:
-    case Api::find_coordinator:
+      return rewrite_whole(available.first(frame_size), row->reply);
+    case ReplyTreatment::rewrite_whole:
+    case ReplyTreatment::limit_versions:
       if (available.size() < frame_size) return need_whole(frame_size);
-      return rewrite_whole(available.first(frame_size));
-    default:
+      return rewrite_whole(available.first(frame_size), row->reply);
+    case ReplyTreatment::pass:
       break;
   }
   return finish(Step::pass(frame_size));
@@ -117,15 +114,15 @@ Step ReplyFramer::rewrite_metadata_head(codec::ByteView available, std::size_t f
   return rest_of_frame_ == 0 ? finish(step) : step;
 }
 
-Step ReplyFramer::rewrite_whole(codec::ByteView frame) {
+Step ReplyFramer::rewrite_whole(codec::ByteView frame, ReplyTreatment treatment) {
   const codec::Api api = state_.pending.front().api;
   const std::int16_t version = state_.pending.front().version;
   std::optional<codec::Bytes> rewritten;
-  if (api != codec::Api::api_versions) {
+  if (treatment != ReplyTreatment::limit_versions) {
     rewritten = codec::readdress_reply(frame, api, version, state_.context.readdress());
   } else if (auto reply = codec::decode_response<codec::ApiVersionsResponse>(frame, api, version)) {
     state_.versions.learn(reply->body);
-    show_only_inspectable(reply->body, state_.context.settings->hide_unknown_apis);
+    limit_versions(reply->body, state_.context.apis, state_.context.settings->hide_unknown_apis);
     rewritten = codec::encode_response(reply->header, reply->body, api, version);
   }
   return rewritten ? finish(replace(frame.size(), *rewritten)) : malformed();

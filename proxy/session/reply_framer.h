@@ -21,7 +21,7 @@ class ReplyFramer final : public Framer {
   [[nodiscard]] Step begin_frame(codec::ByteView available, std::size_t frame_size);
   [[nodiscard]] Step walk(codec::ByteView available);
   [[nodiscard]] Step rewrite_metadata_head(codec::ByteView available, std::size_t frame_size);
-  [[nodiscard]] Step rewrite_whole(codec::ByteView frame);
+  [[nodiscard]] Step rewrite_whole(codec::ByteView frame, ReplyTreatment treatment);
   [[nodiscard]] Step need_whole(std::size_t size);
   [[nodiscard]] Step replace(std::size_t size, codec::ByteView replacement);
   [[nodiscard]] Step finish(Step last_step);

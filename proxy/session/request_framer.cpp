@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "codec/request_head.h"
-#include "proxy/handlers/handlers.h"
 
 namespace topicgate {
 namespace {
@@ -16,10 +15,6 @@ constexpr std::size_t request_head_bytes = 8;  // size, API key, version
 constexpr std::int32_t proxy_signature_as_size = 0x0D0A0D0A;
 // A client id and a transactional id of 32 KiB each, and room for tags.
 constexpr std::size_t longest_produce_head = 128 * std::size_t{1024};
-
-bool is_part_of_login(Api api) {
-  return api == Api::api_versions || api == Api::sasl_handshake || api == Api::sasl_authenticate;
-}
 
 bool looks_like_http(codec::ByteView size_prefix) {
   return std::ranges::all_of(size_prefix.first(3), [](int c) { return c >= 'A' && c <= 'Z'; });
@@ -53,7 +48,8 @@ Step RequestFramer::next(codec::ByteView available) {
 
   const std::size_t frame_size = codec::size_prefix_bytes + size;
   if (state_.login.expects_bare_token()) {
-    return collect(available, {Api::sasl_authenticate, 0, frame_size}, relay_bare_token);
+    return collect(available, {Api::sasl_authenticate, 0, frame_size},
+                   state_.context.apis.specials.bare_sasl_token);
   }
   // Too short to name an API: the broker will hang up on it.
   if (frame_size < request_head_bytes) return route(available, {Api{-1}, 0, frame_size});
@@ -78,11 +74,13 @@ Step RequestFramer::refuse_size(codec::ByteView available, std::int32_t size) {
                      fmt::format("a request of {} bytes is over socket.request.max.bytes", size));
 }
 
-Step RequestFramer::route(codec::ByteView available, const Head& head) {
+Step RequestFramer::route(codec::ByteView available, const RequestHead& head) {
   const conf::Settings& settings = *state_.context.settings;
-  if (const auto versions = inspected_versions(head.api);
+  const ApiTable& apis = state_.context.apis;
+  if (const auto versions = apis.allowed_versions(head.api);
       versions && !versions->contains(head.version)) {
-    if (head.api == Api::api_versions) return collect(available, head, refuse_api_versions);
+    if (head.api == Api::api_versions)
+      return collect(available, head, apis.specials.unreadable_api_versions);
     return state_.fail(CloseReason::bad_request,
                        fmt::format("it sent {} v{}, and topicgate offers at most v{}",
                                    codec::name_of(head.api), head.version, versions->max));
@@ -92,18 +90,25 @@ Step RequestFramer::route(codec::ByteView available, const Head& head) {
                        fmt::format("it sent API key {}, which api.unknown=hide refuses",
                                    static_cast<int>(head.api)));
   }
-  if (state_.destination->unconfirmed && !is_part_of_login(head.api)) {
-    start(confirm_broker, head, {});
+  if (const Handler first = apis.specials.before_request(state_, head)) {
+    start(first, head, {});
     return Step::hold();
   }
   if (head.api == Api::produce) return route_produce(available, head);
-  if (const Handler handler = handler_for(head.api, settings)) {
-    return collect(available, head, handler);
-  }
-  return pass(head, true);
+  const ApiRow* row = apis.find(head.api);
+  return row != nullptr && row->choose != nullptr ? choose(available, head, *row)
+                                                  : pass(head, true);
 }
 
-Step RequestFramer::route_produce(codec::ByteView available, const Head& head) {
+Step RequestFramer::choose(codec::ByteView available, RequestHead head, const ApiRow& row) {
+  const codec::ClientId client_id = codec::read_client_id(available);
+  if (client_id.progress == codec::Progress::need_more) return Step::need(client_id.end);
+  head.client_id = client_id.text;
+  const Handler handler = row.choose(state_, head);
+  return handler != nullptr ? collect(available, head, handler) : pass(head, true);
+}
+
+Step RequestFramer::route_produce(codec::ByteView available, const RequestHead& head) {
   const codec::ProduceHead produce =
       codec::read_produce_head(available.first(std::min(available.size(), longest_produce_head)));
   if (produce.progress == codec::Progress::done) return pass(head, produce.acks != 0);
@@ -114,14 +119,14 @@ Step RequestFramer::route_produce(codec::ByteView available, const Head& head) {
   return state_.fail(CloseReason::bad_request, "its Produce request is malformed");
 }
 
-Step RequestFramer::pass(const Head& head, bool expects_reply) {
+Step RequestFramer::pass(const RequestHead& head, bool expects_reply) {
   if (draining_ && expects_reply) return Step::drop(head.frame_size);
   count(head);
   if (expects_reply) state_.pending.push(head.api, head.version);
   return Step::pass(head.frame_size);
 }
 
-Step RequestFramer::collect(codec::ByteView available, const Head& head, Handler handler) {
+Step RequestFramer::collect(codec::ByteView available, const RequestHead& head, Handler handler) {
   if (draining_) return Step::drop(head.frame_size);
   SessionContext& context = state_.context;
   const auto refuse = [&](Limit limit, std::string_view setting) {
@@ -146,14 +151,14 @@ Step RequestFramer::collect(codec::ByteView available, const Head& head, Handler
   return Step::drop(head.frame_size);
 }
 
-void RequestFramer::start(Handler handler, const Head& head, codec::ByteView frame) {
+void RequestFramer::start(Handler handler, const RequestHead& head, codec::ByteView frame) {
   state_.exchange = std::make_unique<Exchange>(
       state_, head.api, head.version,
       CollectedFrame{{frame.begin(), frame.end()}, std::move(charge_)}, handler);
   state_.exchange->resume();
 }
 
-void RequestFramer::count(const Head& head) {
+void RequestFramer::count(const RequestHead& head) {
   ++requests_begun_;
   state_.context.counters.of(head.api).requests.add();
 }

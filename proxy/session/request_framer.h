@@ -22,19 +22,14 @@ class RequestFramer final : public Framer {
   [[nodiscard]] std::uint64_t requests_begun() const { return requests_begun_; }
 
  private:
-  struct Head {
-    codec::Api api;
-    std::int16_t version;
-    std::size_t frame_size;
-  };
-
   [[nodiscard]] Step refuse_size(codec::ByteView available, std::int32_t size);
-  [[nodiscard]] Step route(codec::ByteView available, const Head& head);
-  [[nodiscard]] Step route_produce(codec::ByteView available, const Head& head);
-  [[nodiscard]] Step pass(const Head& head, bool expects_reply);
-  [[nodiscard]] Step collect(codec::ByteView available, const Head& head, Handler handler);
-  void start(Handler handler, const Head& head, codec::ByteView frame);
-  void count(const Head& head);
+  [[nodiscard]] Step route(codec::ByteView available, const RequestHead& head);
+  [[nodiscard]] Step choose(codec::ByteView available, RequestHead head, const ApiRow& row);
+  [[nodiscard]] Step route_produce(codec::ByteView available, const RequestHead& head);
+  [[nodiscard]] Step pass(const RequestHead& head, bool expects_reply);
+  [[nodiscard]] Step collect(codec::ByteView available, const RequestHead& head, Handler handler);
+  void start(Handler handler, const RequestHead& head, codec::ByteView frame);
+  void count(const RequestHead& head);
 
   SessionState& state_;
   Charge charge_;  // for the frame being collected

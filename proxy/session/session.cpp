@@ -2,10 +2,12 @@
 
 namespace topicgate {
 
-Session::Session(SessionContext& context, Sink& client, Sink& broker, std::string client_address)
+Session::Session(SessionContext& context, Alarm& alarm, Sink& client, Sink& broker,
+                 std::string client_address)
     : request_framer_(&state_, context.collected),
       reply_framer_(&state_),
       state_{.context = context,
+             .alarm = alarm,
              .requests = Flow(request_framer_, broker, context.buffers),
              .replies = Flow(reply_framer_, client, context.buffers),
              .client_address = std::move(client_address)} {}
@@ -32,6 +34,15 @@ bool Session::wants_turn() const {
 
 void Session::take_turn() {
   if (wants_turn()) state_.exchange->resume();
+}
+
+void Session::on_timeout() {
+  if (state_.exchange) state_.exchange->time_out();
+}
+
+void Session::on_wake() {
+  if (state_.exchange && state_.exchange->awaiting() == Exchange::Awaiting::wake)
+    state_.exchange->resume();
 }
 
 bool Session::requests_settled() const { return !state_.exchange && !state_.requests.on_hold(); }

@@ -10,7 +10,8 @@ namespace topicgate {
 
 class Session {
  public:
-  Session(SessionContext& context, Sink& client, Sink& broker, std::string client_address);
+  Session(SessionContext& context, Alarm& alarm, Sink& client, Sink& broker,
+          std::string client_address);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
@@ -25,6 +26,10 @@ class Session {
   // A handler has paused in a long computation. Give it a turn after the other connections.
   [[nodiscard]] bool wants_turn() const;
   void take_turn();
+
+  // For the alarm.
+  void on_timeout();
+  void on_wake();
 
   void begin_drain() { request_framer_.begin_drain(); }
   [[nodiscard]] bool draining() const { return request_framer_.draining(); }

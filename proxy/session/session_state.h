@@ -5,6 +5,9 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <typeindex>
+#include <utility>
+#include <vector>
 
 #include "conf/settings.h"
 #include "proxy/cluster/destination.h"
@@ -12,6 +15,8 @@
 #include "proxy/net/flow.h"
 #include "proxy/observe/audit.h"
 #include "proxy/observe/counters.h"
+#include "proxy/session/alarm.h"
+#include "proxy/session/api_table.h"
 #include "proxy/session/budget.h"
 #include "proxy/session/login.h"
 #include "proxy/session/reply_queue.h"
@@ -22,6 +27,7 @@ namespace topicgate {
 // What one worker lends to all of its sessions.
 struct SessionContext {
   std::shared_ptr<const conf::Settings> settings;  // a reload replaces it
+  const ApiTable& apis;
   Directory& directory;
   Audit& audit;
   Budget& collected;
@@ -48,10 +54,9 @@ struct CollectedFrame {
   Charge charge;
 };
 
-class Exchange;
-
 struct SessionState {
   SessionContext& context;
+  Alarm& alarm;
   Flow requests;
   Flow replies;
   std::string client_address;
@@ -60,10 +65,20 @@ struct SessionState {
   ReplyQueue pending;
   Login login;
   BrokerVersions versions;
-  // A Streams join whose internal topics could not be created yet.
-  std::unique_ptr<CollectedFrame> unfinished_join;
+  std::vector<std::pair<std::type_index, std::shared_ptr<void>>> locals;
   std::optional<Failure> failure;      // the first one
   std::unique_ptr<Exchange> exchange;  // last, as its handler refers to the rest
+
+  // What a handler remembers from one request of this session to the next.
+  template <class Memory>
+  [[nodiscard]] Memory& local() {
+    for (const auto& [type, memory] : locals) {
+      if (type == typeid(Memory)) return *static_cast<Memory*>(memory.get());
+    }
+    const auto memory = std::make_shared<Memory>();
+    locals.emplace_back(typeid(Memory), memory);
+    return *memory;
+  }
 
   Step fail(CloseReason reason, const std::string& text) {
     if (!failure) failure.emplace(reason, text);

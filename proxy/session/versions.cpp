@@ -18,9 +18,10 @@ constexpr std::array<OwnRequest, 3> own_requests{{
 
 }  // namespace
 
-void show_only_inspectable(codec::ApiVersionsResponse& offered, bool hide_unknown_apis) {
+void limit_versions(codec::ApiVersionsResponse& offered, const ApiTable& apis,
+                    bool hide_unknown_apis) {
   for (auto& key : offered.api_keys) {
-    if (const auto ours = inspected_versions(codec::Api{key.api_key})) {
+    if (const auto ours = apis.allowed_versions(codec::Api{key.api_key})) {
       key.max_version = std::min(key.max_version, ours->max);
     }
   }
@@ -37,7 +38,7 @@ void BrokerVersions::learn(const codec::ApiVersionsResponse& offered) {
     const auto [api, oldest] = own_requests[index];
     for (const auto& key : offered.api_keys) {
       if (codec::Api{key.api_key} != api) continue;
-      const std::int16_t newest = std::min(key.max_version, codec::decoded_versions(api)->max);
+      const std::int16_t newest = std::min(key.max_version, codec::known_versions(api)->max);
       if (newest >= std::max(key.min_version, oldest)) best_[index] = newest;
     }
   }

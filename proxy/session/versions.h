@@ -7,16 +7,13 @@
 
 #include "codec/api.h"
 #include "codec/messages/api_versions.h"
+#include "proxy/session/api_table.h"
 
 namespace topicgate {
 
-// Set for each API whose requests or replies we read on a client's behalf.
-[[nodiscard]] constexpr std::optional<codec::VersionRange> inspected_versions(codec::Api api) {
-  return api == codec::Api::describe_configs ? std::nullopt : codec::decoded_versions(api);
-}
-
-// Lowers the maximum of the inspected APIs. Minimums stay: librdkafka infers features from them.
-void show_only_inspectable(codec::ApiVersionsResponse& offered, bool hide_unknown_apis);
+// Lowers each maximum to what `apis` allows. Minimums stay: librdkafka infers features from them.
+void limit_versions(codec::ApiVersionsResponse& offered, const ApiTable& apis,
+                    bool hide_unknown_apis);
 
 class BrokerVersions {
  public:

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "conf/load.h"
+#include "proxy/handlers/apis.h"
 #include "proxy/session/session.h"
 #include "tests/fuzz/agreeable_broker.h"
 #include "tests/fuzz/target.h"
@@ -25,6 +26,7 @@ enum class Event : std::uint8_t {
   client_bytes,
   broker_bytes,
   drain,
+  timeout,
   count,
 };
 
@@ -66,12 +68,27 @@ struct Recorder : Sink {
   Bytes bytes;
 };
 
+struct ManualAlarm : Alarm {
+  void set(std::chrono::milliseconds) override { is_set = true; }
+  void cancel() override { is_set = false; }
+  std::function<void()> waker() override {
+    return [] {};
+  }
+
+  bool is_set = false;
+};
+
 struct Transcript {
+  ManualAlarm alarm;
   Recorder client;
   Recorder broker;
   bool failed = false;
   bool whole_frames_only = true;
 };
+
+void run_to_rest(Session& session) {
+  for (session.advance(); session.wants_turn(); session.advance()) session.take_turn();
+}
 
 void feed(Session& session, Flow& flow, ByteView bytes, std::size_t piece) {
   while (!bytes.empty()) {
@@ -79,7 +96,7 @@ void feed(Session& session, Flow& flow, ByteView bytes, std::size_t piece) {
     // A copy, so that a sanitizer sees any view that outlives the call.
     flow.feed(Bytes(bytes.data(), bytes.data() + size));
     bytes = bytes.subspan(size);
-    for (session.advance(); session.wants_turn(); session.advance()) session.take_turn();
+    run_to_rest(session);
   }
 }
 
@@ -100,6 +117,9 @@ void play(Session& session, Transcript& transcript, ByteView events, std::size_t
       const Bytes reply =
           event == Event::reply ? framed({}, bytes) : agreeable_reply(request, take_byte(bytes));
       feed(session, session.replies(), reply, piece);
+    } else if (event == Event::timeout) {
+      if (transcript.alarm.is_set) session.on_timeout();
+      run_to_rest(session);
     } else if (event == Event::drain) {
       session.begin_drain();
       session.advance();
@@ -117,10 +137,11 @@ Transcript converse(Services& services, const std::shared_ptr<const conf::Settin
   Budget budget(settings->limits.collected_total_bytes);
   Counter lent;
   BufferPool buffers(lent);
-  SessionContext context{settings, directory, services.audit, budget, services.counters, buffers};
+  SessionContext context{settings, handled_apis(),    directory, services.audit,
+                         budget,   services.counters, buffers};
   Transcript transcript;
   {
-    Session session(context, transcript.client, transcript.broker, "client:1");
+    Session session(context, transcript.alarm, transcript.client, transcript.broker, "client:1");
     session.begin({{"broker", 9092}, 1, unconfirmed});
     play(session, transcript, events, piece);
     transcript.failed = session.failure().has_value();

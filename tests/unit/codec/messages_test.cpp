@@ -152,9 +152,6 @@ TEST_CASE("the versions with a layout are exactly those that have vectors") {
       REQUIRE(has_layout(Api{key}, version) == tested.contains({Api{key}, version}));
     }
   }
-  CHECK(decoded_versions(Api::fetch).value().max == 18);
-  CHECK_FALSE(decoded_versions(Api::list_groups));
-  CHECK_FALSE(decoded_versions(Api::list_config_resources));
 }
 
 TEST_CASE("ApiVersions with error 35 is in version 0, whatever was asked for") {

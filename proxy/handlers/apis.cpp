@@ -1,0 +1,44 @@
+#include "proxy/handlers/apis.h"
+
+#include "proxy/handlers/handlers.h"
+
+namespace topicgate {
+namespace {
+
+template <Handler handler>
+Handler always(const SessionState&, const RequestHead&) {
+  return handler;
+}
+
+}  // namespace
+
+const ApiTable& handled_apis() {
+  using enum codec::Api;
+  using enum ReplyTreatment;
+  static const ApiTable table(
+      {
+          {produce, nullptr, check_tail},
+          {fetch, nullptr, walk_to_tail},
+          {metadata, choose_for_metadata, rewrite_head},
+          {find_coordinator, nullptr, rewrite_whole},
+          {sasl_handshake, always<relay_sasl_handshake>},
+          {api_versions, nullptr, limit_versions},
+          {create_topics, always<judge_create_topics>},
+          {alter_configs, always<judge_alter_configs>},
+          {sasl_authenticate, always<relay_sasl_authenticate>},
+          {create_partitions, always<judge_create_partitions>},
+          {incremental_alter_configs, always<judge_alter_configs>},
+          {alter_partition_reassignments, always<judge_reassignments>},
+          {.api = envelope, .choose = always<refuse_envelope>, .must_be_readable = false},
+          {describe_cluster, nullptr, rewrite_whole},
+          {share_fetch, nullptr, walk_to_tail},
+          {share_acknowledge, nullptr, check_tail},
+          {streams_group_heartbeat, choose_for_streams_heartbeat},
+      },
+      {.bare_sasl_token = relay_bare_token,
+       .unreadable_api_versions = refuse_api_versions,
+       .before_request = choose_broker_confirmation});
+  return table;
+}
+
+}  // namespace topicgate

@@ -1,0 +1,84 @@
+// How each API is treated. The session is handed this table, and knows no handler by name.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string_view>
+
+#include "codec/api.h"
+#include "proxy/session/task.h"
+
+namespace topicgate {
+
+class Exchange;
+struct SessionState;
+
+using Handler = Task<> (*)(Exchange&);
+
+// What is known of a request before it is collected.
+struct RequestHead {
+  codec::Api api{};
+  std::int16_t version = 0;
+  std::size_t frame_size = 0;
+  std::string_view client_id;  // read only for a row with a choice of handler
+};
+
+// What happens to a reply on its way to the client.
+enum class ReplyTreatment : std::uint8_t {
+  pass,
+  rewrite_head,  // it starts with broker addresses
+  walk_to_tail,  // it ends in broker addresses, after records
+  check_tail,    // likewise, but it is short
+  rewrite_whole,
+  limit_versions,
+};
+
+struct ApiRow {
+  codec::Api api{};
+  // The handler that gets the request. Where this is null, or gives null, the request passes.
+  Handler (*choose)(const SessionState&, const RequestHead&) = nullptr;
+  ReplyTreatment reply = ReplyTreatment::pass;
+  // Versions that the codec cannot read are hidden from clients and refused. Otherwise they pass.
+  bool must_be_readable = true;
+};
+
+class ApiTable {
+ public:
+  // For what does not go by API key.
+  struct Specials {
+    Handler bare_sasl_token;
+    Handler unreadable_api_versions;
+    // Gives a handler that must run before this request is looked at, or null. That handler starts
+    // with no frame, and is asked for again when it has finished.
+    Handler (*before_request)(const SessionState&, const RequestHead&);
+  };
+
+  constexpr ApiTable(std::initializer_list<ApiRow> rows, const Specials& special_handlers)
+      : specials(special_handlers) {
+    for (const ApiRow& row : rows) rows_.at(static_cast<std::size_t>(row.api)) = row;
+  }
+
+  // Null for an API whose requests and replies pass unseen.
+  [[nodiscard]] constexpr const ApiRow* find(codec::Api api) const {
+    if (!codec::is_known(api)) return nullptr;
+    const std::optional<ApiRow>& row = rows_[static_cast<std::size_t>(api)];
+    return row ? &*row : nullptr;
+  }
+
+  // Empty where a client may use any version.
+  [[nodiscard]] constexpr std::optional<codec::VersionRange> allowed_versions(
+      codec::Api api) const {
+    const ApiRow* row = find(api);
+    return row != nullptr && row->must_be_readable ? codec::known_versions(api) : std::nullopt;
+  }
+
+  const Specials specials;
+
+ private:
+  std::array<std::optional<ApiRow>, codec::highest_api_key + 1> rows_;
+};
+
+}  // namespace topicgate
