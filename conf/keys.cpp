@@ -8,13 +8,12 @@
 namespace topicgate::conf {
 namespace {
 
-constexpr std::string_view rules_prefix = "rules.";
-constexpr std::string_view rule_placeholder = "rules.NAME.";
+constexpr std::string_view name_placeholder = ".NAME.";
 constexpr std::string_view key_placeholder = "KEY";
 
-// What follows "rules.NAME." in a setting's name, up to its KEY if it has one.
+// What follows "GROUP.NAME." in a setting's name, up to its KEY if it has one.
 std::string_view verb_of(const Setting& setting) {
-  const auto verb = setting.name.substr(rule_placeholder.size());
+  const auto verb = setting.name.substr(setting.group().size() + name_placeholder.size());
   return verb.substr(0, verb.find(key_placeholder));
 }
 
@@ -23,17 +22,18 @@ std::string_view first_two_parts(std::string_view key) {
   return key.substr(0, key.find('.', key.find('.') + 1) + 1);
 }
 
-FoundKey match_rule_key(const Setting& setting, std::string_view key) {
+FoundKey match_group_key(const Setting& setting, std::string_view key) {
   const auto head = first_two_parts(key);
-  if (!head.starts_with(rules_prefix)) return {};
+  const auto group = head.substr(0, head.find('.'));
+  if (group != setting.group()) return {};
   auto rest = key.substr(head.size());
   if (!rest.starts_with(verb_of(setting))) return {};
   rest.remove_prefix(verb_of(setting).size());
   if (rest.empty() == setting.name.ends_with(key_placeholder)) return {};
   // Kafka's topic configs are all in lower case. A bound on any other spelling would never apply.
   if (rest != lower_case(rest)) return {};
-  const auto rule = head.substr(rules_prefix.size(), head.size() - rules_prefix.size() - 1);
-  return {&setting, std::string(rule), std::string(rest)};
+  const auto member = head.substr(group.size() + 1, head.size() - group.size() - 2);
+  return {&setting, std::string(member), std::string(rest)};
 }
 
 void keep_nearer(NearestKey& best, std::string candidate, std::string_view lower_case_key) {
@@ -42,12 +42,12 @@ void keep_nearer(NearestKey& best, std::string candidate, std::string_view lower
 }
 
 // Tries the setting with the NAME that `key` has, and with each of its endings as the KEY.
-void try_rule_setting(NearestKey& best, const Setting& setting, std::string_view key) {
+void try_group_setting(NearestKey& best, const Setting& setting, std::string_view key) {
   const auto head = first_two_parts(key);
   const auto lower = lower_case(key);
   if (head.empty()) return;
   const auto stem =
-      std::string(rules_prefix).append(head.substr(head.find('.') + 1)).append(verb_of(setting));
+      std::string(setting.group()).append(head.substr(head.find('.'))).append(verb_of(setting));
   if (!setting.name.ends_with(key_placeholder)) {
     keep_nearer(best, stem, lower);
     return;
@@ -65,8 +65,8 @@ void try_rule_setting(NearestKey& best, const Setting& setting, std::string_view
 FoundKey find_key(std::string_view key) {
   for (const Section& section : sections()) {
     for (const Setting& setting : section.settings) {
-      if (setting.is_of_rule()) {
-        if (auto found = match_rule_key(setting, key)) return found;
+      if (!setting.group().empty()) {
+        if (auto found = match_group_key(setting, key)) return found;
       } else if (setting.name == key) {
         return {&setting};
       }
@@ -80,15 +80,14 @@ NearestKey nearest_key(std::string_view key) {
   key = key.substr(0, longest_compared);
   const auto lower = lower_case(key);
   const auto first_part = std::string_view(lower).substr(0, lower.find('.'));
-  const bool may_be_of_rule = edit_distance(first_part, "rules") <= 2;
 
   NearestKey best{.distance = std::numeric_limits<std::size_t>::max()};
   for (const Section& section : sections()) {
     for (const Setting& setting : section.settings) {
-      if (!setting.is_of_rule()) {
+      if (setting.group().empty()) {
         keep_nearer(best, std::string(setting.name), lower);
-      } else if (may_be_of_rule) {
-        try_rule_setting(best, setting, key);
+      } else if (edit_distance(first_part, setting.group()) <= 2) {
+        try_group_setting(best, setting, key);
       }
     }
   }

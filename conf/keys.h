@@ -11,7 +11,7 @@ namespace topicgate::conf {
 
 struct FoundKey {
   const Setting* setting = nullptr;  // null: the key is unknown
-  std::string rule;                  // what stands for NAME
+  std::string member;                // what stands for NAME
   std::string topic_key;             // what stands for KEY
 
   explicit operator bool() const { return setting != nullptr; }

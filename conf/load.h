@@ -29,8 +29,7 @@ class SettingsError : public std::runtime_error {
 // Throws SettingsError.
 [[nodiscard]] Settings load(const Sources& sources);
 
-// The keys that differ and that a running process cannot take up.
-[[nodiscard]] std::vector<std::string> keys_needing_restart(const Settings& running,
-                                                            const Settings& wanted);
+// The same for entries that are already gathered, one for each key.
+[[nodiscard]] Settings load_entries(std::vector<Entry> entries);
 
 }  // namespace topicgate::conf

@@ -10,7 +10,7 @@ namespace topicgate::conf {
 namespace {
 
 constexpr std::string_view page_head =
-    R"(<!-- Generated from conf/table.cpp and conf/reference.cpp:
+    R"(<!-- Generated from conf/sections/ and conf/reference.cpp:
      build/topicgate --settings-page > docs/settings.md -->
 # Settings
 
@@ -98,6 +98,7 @@ std::string type_text(const Type& type) {
     case Kind::node_ids:
       return "list of ids";
     case Kind::list:
+    case Kind::names:
       return "list";
     case Kind::regex:
       return "regex";

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "conf/address.h"
+#include "conf/entry.h"
 #include "interceptors/policy.h"
 
 namespace topicgate::conf {
@@ -109,6 +110,7 @@ struct Settings {
 
   std::vector<std::string> warnings;          // to show at start and after a reload
   std::map<std::string, std::string> values;  // as text, to tell what a reload changed
+  std::vector<Entry> entries;                 // as written
 };
 
 }  // namespace topicgate::conf

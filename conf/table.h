@@ -1,11 +1,17 @@
-// Every setting, once. Parsing, validation, --help and the reference page all read this table.
+// Every setting, once. Parsing, storing, reloading, --help and the reference page all read this
+// table. Its rows are in conf/sections/.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace topicgate::conf {
+
+class ParsedConfig;
+struct Given;
+struct Target;
 
 enum class Kind : std::uint8_t {
   boolean,
@@ -19,6 +25,7 @@ enum class Kind : std::uint8_t {
   addresses,
   node_ids,
   list,
+  names,  // the members of a group
   regex,
   regexes,
 };
@@ -33,21 +40,31 @@ struct Type {
 enum class Applies : std::uint8_t { at_start, on_reload };
 
 struct Setting {
-  std::string_view name;  // a rule's setting has the placeholders NAME and, perhaps, KEY
+  // A setting of a group is GROUP.NAME.VERB or GROUP.NAME.VERB.KEY, where NAME and KEY are
+  // placeholders and the setting GROUP lists the names.
+  std::string_view name;
   Type type;
   std::string_view default_value;  // empty: not set; in parentheses: not set, and what holds then
   Applies applies = Applies::at_start;
+  void (*store)(Target&, const Given&) = nullptr;  // usually into<...>; may throw BadValue
   std::string_view description;
 
   [[nodiscard]] bool has_default() const {
     return !default_value.empty() && !default_value.starts_with('(');
   }
-  [[nodiscard]] bool is_of_rule() const { return name.starts_with("rules."); }
+  // Such as "rules"; empty for a setting that stands alone.
+  [[nodiscard]] std::string_view group() const {
+    const auto end = name.find(".NAME.");
+    return end == std::string_view::npos ? std::string_view{} : name.substr(0, end);
+  }
 };
 
 struct Section {
   std::string_view title;
-  std::span<const Setting> settings;
+  std::vector<Setting> settings;
+  // Runs once all rows are stored. Derives what was left out, and reports what does not fit
+  // together.
+  void (*finish)(Target&, const ParsedConfig&) = nullptr;
 };
 
 [[nodiscard]] std::span<const Section> sections();

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <set>
 
@@ -16,7 +17,7 @@ namespace {
 
 bool is_list(Kind kind) {
   return kind == Kind::choices || kind == Kind::addresses || kind == Kind::node_ids ||
-         kind == Kind::list || kind == Kind::regexes;
+         kind == Kind::list || kind == Kind::names || kind == Kind::regexes;
 }
 
 // Comes first, so that no later message quotes a key that was pasted in place of its path.
@@ -91,6 +92,22 @@ NodeIds parse_node_ids(const Strings& items) {
   return ids;
 }
 
+void check_member_names(const Strings& names, std::string_view group) {
+  constexpr std::size_t most_members = 1000;  // rules are compared in pairs
+  if (names.size() > most_members)
+    throw BadValue(fmt::format("more than {} {}", most_members, group));
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!std::ranges::all_of(name, is_allowed)) {
+      throw BadValue(excerpt(name) + " is not a name of letters, digits, - and _");
+    }
+    if (!seen.insert(name).second) throw BadValue(excerpt(name) + " is listed twice");
+  }
+}
+
 // What is left when the last line of a list is deleted and the backslash before it is not.
 void refuse_swallowed_setting(std::string_view item) {
   const auto equals = item.find('=');
@@ -111,6 +128,7 @@ Value parse_list(const Type& type, const Entry& entry) {
     std::ranges::transform(items, std::back_inserter(addresses), parse_address);
     return addresses;
   }
+  if (type.kind == Kind::names) check_member_names(items, entry.key);
   if (type.kind == Kind::choices) {
     for (std::string& item : items) item = parse_choice(item, type.choices);
   }

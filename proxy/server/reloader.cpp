@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "conf/file.h"
+#include "conf/reload.h"
 
 namespace topicgate {
 namespace {
@@ -12,31 +13,6 @@ namespace {
 // A file that is saved in place is empty, then partial. A part of a policy may well be valid, and
 // would let topics through, so a change counts only once it has stood for this long.
 constexpr conf::Milliseconds settling_time{200};
-
-// The settings that are running, with those of `wanted` that can change without a restart. The PEM
-// files of `wanted` were checked against its listener, which need not be the one that is running.
-conf::Settings with_reloadable(conf::Settings running, const conf::Settings& wanted) {
-  running.policy = wanted.policy;
-  running.auto_create = wanted.auto_create;
-  running.audit_only = wanted.audit_only;
-  running.log.level = wanted.log.level;
-  if (running.listener.tls() && wanted.listener.tls()) {
-    const conf::PemFiles& pem = wanted.listener.pem;
-    running.listener.pem = {pem.certificate, pem.key,
-                            pem.ca.empty() ? running.listener.pem.ca : pem.ca};
-  }
-  if (running.upstream.tls && wanted.upstream.tls) {
-    const conf::Address& listening_on = running.listener.address;
-    if (!running.upstream.shared_identity && wanted.upstream.exposes_identity(listening_on)) {
-      throw conf::SettingsError(fmt::format(
-          "upstream.ssl.certificate.location: every client that reaches {} would have this "
-          "certificate's ACLs, as listen changes only with a restart",
-          listening_on.text()));
-    }
-    running.upstream.pem = wanted.upstream.pem;
-  }
-  return running;
-}
 
 }  // namespace
 
@@ -112,7 +88,7 @@ Reloader::Contents Reloader::read_watched_files() const {
 void Reloader::reload() {
   try {
     const conf::Settings wanted = conf::load(sources_);
-    watched_ = with_reloadable(*status().runtime.settings, wanted);
+    watched_ = conf::reloaded(*status().runtime.settings, wanted);
     const std::string config_file = loaded_contents_.front();
     loaded_contents_ = read_watched_files();  // the paths may be new
     loaded_contents_.front() = config_file;

@@ -1,4 +1,5 @@
 // Settings that load: each lands in its field.
+#include "conf/reload.h"
 #include "interceptors/options.h"
 #include "tests/unit/conf/loading.h"
 
@@ -174,6 +175,20 @@ TEST_CASE("only a real change to a setting that is read at start needs a restart
   CHECK(changed({}, tls) == Keys{"listener.ssl.certificate.location"});
   CHECK(
       changed(tls, {"listener.ssl.certificate.location=b", "listener.ssl.key.location=b"}).empty());
+}
+
+TEST_CASE("a reload takes the rows that are marked for it, and no others") {
+  const Settings running =
+      load(overriding({"max.connections=5", "log.level=warn", "rules=a", "rules.a.deny=true"}));
+  const Settings next = reloaded(
+      running, load(overriding({"max.connections=6", "log.format=json", "policy.mode=audit",
+                                "rules=b", "rules.b.force.segment.ms=1"})));
+  CHECK(next.limits.connections == 5);
+  CHECK_FALSE(next.log.json);
+  CHECK(next.log.level == LogLevel::info);
+  CHECK(next.audit_only);
+  REQUIRE(next.policy->options().rules.size() == 1);
+  CHECK(next.policy->options().rules[0].name == "b");
 }
 
 }  // namespace

@@ -1,0 +1,19 @@
+// Which of the changed settings a running process takes up.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conf/settings.h"
+
+namespace topicgate::conf {
+
+// The keys that differ and that a running process cannot take up.
+[[nodiscard]] std::vector<std::string> keys_needing_restart(const Settings& running,
+                                                            const Settings& wanted);
+
+// The rows marked on_reload as `wanted` has them, and the others as they are running.
+// Throws SettingsError if the two do not fit together.
+[[nodiscard]] Settings reloaded(const Settings& running, const Settings& wanted);
+
+}  // namespace topicgate::conf

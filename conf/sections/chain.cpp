@@ -1,0 +1,58 @@
+// The interceptors that make topics diskless or tiered, and what they assume of the cluster.
+#include "conf/sections/sections.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+void store_cleanup_policy(Target& target, const Given& given) {
+  target.options.stated_profile.topic_defaults["cleanup.policy"] = text_of(given.value);
+}
+
+// clang-format off
+constexpr auto chain_rows = std::to_array<Setting>({
+  {"policy.mode", one_of("enforce,audit"), "enforce", on_reload,
+   into<&Settings::audit_only>,
+   "`audit` forwards every request unchanged and records what would have happened."},
+  {"classic.remote.storage.force.enable", boolean, "false", on_reload,
+   into<&Options::classic_force>,
+   "Set `remote.storage.enable=true` on new topics that are not diskless, compacted or system "
+   "topics."},
+  {"classic.remote.storage.force.exclude.topic.regexes", regexes, "", on_reload,
+   into<&Options::classic_exclude>,
+   "Topics that are not forced to be tiered."},
+  {"diskless.force.enable", boolean, "false", on_reload,
+   into<&Options::diskless_force>,
+   "Set `diskless.enable=true` on the new topics named below, unless they are compacted or start "
+   "with `__`."},
+  {"diskless.force.include.topic.regexes", regexes, "", on_reload,
+   into<&Options::diskless_include>,
+   "Topics that are forced to be diskless."},
+  {"diskless.force.on.conflict", one_of("override,refuse"), "override", on_reload,
+   into<&Options::diskless_on_conflict>,
+   "What happens when such a topic asks not to be diskless."},
+  {"force.on.alter", boolean, "false", on_reload,
+   into<&Options::force_on_alter>,
+   "Add the forced key to an existing topic whenever its config changes. This starts a data "
+   "migration that may not be reversible."},
+  {"auto.create.topics.mode", one_of("passthrough,intercept,deny"), "passthrough", on_reload,
+   into<&Settings::auto_create>,
+   "What happens when a Metadata request would create a topic: the broker creates it and the "
+   "policy never sees it, topicgate creates it through the policy, or it is not created."},
+  {"diskless.storage.system.enable", boolean, "true", on_reload,
+   if_written<into<&Options::stated_profile, &Profile::diskless_system>>,
+   "Whether the cluster has diskless topics. If not, a topic that asks for "
+   "`diskless.enable=false` is tiered instead."},
+  {"log.diskless.enable", boolean, "false", on_reload,
+   if_written<into<&Options::stated_profile, &Profile::diskless_by_default>>,
+   "Whether the cluster makes topics diskless by default."},
+  {"log.cleanup.policy", {Kind::choices, 0, 0, "delete,compact"}, "delete", on_reload,
+   if_written<store_cleanup_policy>,
+   "The cluster's default `cleanup.policy`."},
+});
+// clang-format on
+
+}  // namespace
+
+Section chain() { return {"Policy", join({chain_rows})}; }
+
+}  // namespace topicgate::conf::rows

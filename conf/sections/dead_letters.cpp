@@ -1,0 +1,28 @@
+// The validation of dead-letter queues.
+#include "conf/sections/sections.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+// clang-format off
+constexpr auto dead_letter_rows = std::to_array<Setting>({
+  {"dlq.validation", one_of("off,basic,strict"), "basic", on_reload,
+   into<&Options::dlq_level>,
+   "`basic` checks the dead-letter keys and the topic's name. `strict` also looks the topic up, "
+   "and refuses a setting under which Kafka would lose dead letters."},
+  {"errors.deadletterqueue.auto.create.topics.enable", boolean,
+   "(the cluster's value, else `false`)", on_reload,
+   into<&Options::stated_profile, &Profile::dlq_auto_create>,
+   "Whether brokers create a missing dead-letter topic."},
+  {"errors.deadletterqueue.topic.name.prefix", text, "(the cluster's value, else `dlq.`)",
+   on_reload,
+   into<&Options::stated_profile, &Profile::dlq_prefix>,
+   "What the name of a dead-letter topic starts with. Empty allows any name."},
+});
+// clang-format on
+
+}  // namespace
+
+Section dead_letters() { return {"Dead-letter queues", join({dead_letter_rows})}; }
+
+}  // namespace topicgate::conf::rows

@@ -1,0 +1,103 @@
+// Where clients connect, and which addresses they are told.
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "conf/sections/sections.h"
+#include "conf/text.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+// clang-format off
+constexpr auto listen_rows = std::to_array<Setting>({
+  {"listen", {Kind::address}, "127.0.0.1:19092", at_start,
+   into<&Settings::listener, &ListenerSettings::address>,
+   "Where clients bootstrap. The broker ports are bound on the same host."},
+  {"advertised.host", {Kind::host}, "(the host of `listen`)", at_start,
+   into<&Settings::listener, &ListenerSettings::advertised, &Address::host>,
+   "The host that clients are told to connect to. Required where `listen` is a wildcard."},
+  {"advertised.port", port, "(the port of `listen`)", at_start,
+   into<&Settings::listener, &ListenerSettings::advertised, &Address::port>,
+   "The port at which clients reach `listen`, where a load balancer or NAT maps it."},
+  {"broker.ids", {Kind::node_ids}, "0-15", at_start,
+   into<&Settings::listener, &ListenerSettings::broker_ids>,
+   "Node ids as numbers and ranges, at most 1000. The n-th as written, from 0, gets the port "
+   "`broker.port.base` + n, so only ever append. Beyond loopback one more port is reserved: "
+   "undeclared ids are advertised on it, and it refuses connections."},
+  {"broker.port.base", port, "(the port of `listen` + 1)", at_start,
+   into<&Settings::listener, &ListenerSettings::broker_port_base>,
+   "The port of the first of `broker.ids`."},
+  {"advertised.broker.port.base", port,
+   "(`broker.port.base`, shifted as `advertised.port` is from `listen`)", at_start,
+   into<&Settings::listener, &ListenerSettings::advertised_broker_port_base>,
+   "The port at which clients reach the first of `broker.ids`."},
+  {"broker.routing", one_of("port,sni"), "port", at_start,
+   into<&Settings::listener, &ListenerSettings::routing>,
+   "How a connection names its broker: by port, or by TLS server name on `listen` alone. `sni` "
+   "needs listener TLS and `advertised.broker.host.pattern`."},
+  {"advertised.broker.host.pattern", text, "(`advertised.host`)", at_start,
+   into<&Settings::listener, &ListenerSettings::broker_host_pattern>,
+   "A host name for each broker, with `{id}` in it once: `b{id}.kafka.example.com`."},
+  {"listener.proxy.protocol.enable", boolean, "false", at_start,
+   into<&Settings::listener, &ListenerSettings::proxy_protocol>,
+   "Require a PROXY protocol v2 header on every client port, and take the client's address from "
+   "it."},
+});
+// clang-format on
+
+// clang-format off
+constexpr auto api_rows = std::to_array<Setting>({
+  {"api.unknown", one_of("pass,hide"), "pass", at_start,
+   into<&Settings::hide_unknown_apis>,
+   "`hide` drops API keys that topicgate does not know from ApiVersions, and refuses them."},
+});
+// clang-format on
+
+void derive_advertised(ListenerSettings& listener, const ParsedConfig& config) {
+  Address& advertised = listener.advertised;
+  const bool has_host = !advertised.host.empty();
+  if (!has_host) advertised.host = listener.address.host;
+  if (advertised.port == 0) advertised.port = listener.address.port;
+  if (advertised.is_wildcard()) {
+    config.error(has_host ? "advertised.host" : "listen",
+                 fmt::format("clients cannot connect to the wildcard {}; set advertised.host to "
+                             "the name or address by which they reach topicgate",
+                             advertised.host));
+  }
+}
+
+void check_host_pattern(std::string_view pattern, const ParsedConfig& config) {
+  constexpr std::string_view key = "advertised.broker.host.pattern";
+  constexpr std::string_view placeholder = "{id}";
+  if (pattern.empty()) return;
+  const auto position = pattern.find(placeholder);
+  if (position == std::string_view::npos || position != pattern.rfind(placeholder)) {
+    config.error(key, "must hold {id} exactly once, as in b{id}.kafka.example.com");
+    return;
+  }
+  try {
+    std::ignore = parse_host(fmt::format("{}0{}", pattern.substr(0, position),
+                                         pattern.substr(position + placeholder.size())));
+  } catch (const BadValue& error) {
+    config.error(key, fmt::format("for node 0, {}", error.what()));
+  }
+}
+
+void finish_listener(Target& target, const ParsedConfig& config) {
+  ListenerSettings& listener = target.settings.listener;
+  derive_advertised(listener, config);
+  listener.broker_host_pattern = lower_case(listener.broker_host_pattern);
+  check_host_pattern(listener.broker_host_pattern, config);
+  derive_broker_ports(listener, config);
+  check_port_clashes(target.settings, config);
+  check_listener_security(target, config);
+}
+
+}  // namespace
+
+Section listener() {
+  return {"Towards clients", join({listen_rows, listener_security(), api_rows}), finish_listener};
+}
+
+}  // namespace topicgate::conf::rows

@@ -1,0 +1,49 @@
+// Threads, shutdown, reloading and logging.
+#include "conf/sections/sections.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+// clang-format off
+constexpr auto process_rows = std::to_array<Setting>({
+  {"admin.listen", {Kind::address}, "(off)", at_start,
+   into<&Settings::admin>,
+   "Where `/metrics`, `/livez` and `/readyz` are served."},
+  {"num.network.threads", range(1, 256), "(from the CPU quota, at most 4)", at_start,
+   into<&Settings::network_threads>,
+   "Worker threads."},
+  {"splice.max.pipes", range(0, 4096), "16", at_start,
+   into<&Settings::limits, &Limits::pipes>,
+   "Pipes per worker for moving large frames inside the kernel. 0 turns splice off."},
+  {"drain.delay.ms", from(0), "0", at_start,
+   into<&Settings::drain, &DrainSettings::delay>,
+   "After SIGTERM, serve at least this long, so that a load balancer can notice."},
+  {"drain.grace.ms", from(0), "3000", at_start,
+   into<&Settings::drain, &DrainSettings::grace>,
+   "Then serve on while any client is connected, up to this long."},
+  {"drain.timeout.ms", from(0), "20000", at_start,
+   into<&Settings::drain, &DrainSettings::timeout>,
+   "Then stop listening and close connections a few at a time, within this deadline."},
+  {"config.reload.interval.ms", from(0), "1000", at_start,
+   into<&Settings::reload_interval>,
+   "How often the config and PEM files are checked for changes. 0 reloads on SIGHUP only."},
+  {"log.level", one_of("debug,info,warn,error"), "info", on_reload,
+   into<&Settings::log, &LogSettings::level>,
+   "The lowest level that is logged."},
+  {"log.format", one_of("text,json"), "text", at_start,
+   into<&Settings::log, &LogSettings::json>,
+   "The form of log lines on stderr."},
+  {"log.rate.limit", from(1), "20", at_start,
+   into<&Settings::log, &LogSettings::lines_per_second>,
+   "Log lines per second that clients can cause. The rest are dropped and counted."},
+  {"audit.queue.max.bytes", from(1), "16777216", at_start,
+   into<&Settings::log, &LogSettings::audit_queue_bytes>,
+   "Audit records held while stdout is blocked. The rest are dropped and counted."},
+});
+// clang-format on
+
+}  // namespace
+
+Section process() { return {"The process", join({process_rows})}; }
+
+}  // namespace topicgate::conf::rows

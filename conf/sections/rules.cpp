@@ -1,0 +1,61 @@
+// The operator's own rules.
+#include "conf/sections/sections.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+using policy::Rule;
+
+// clang-format off
+constexpr auto rule_rows = std::to_array<Setting>({
+  {"rules", names, "", on_reload,
+   into<&Options::rules>,
+   "The names of your rules, at most 1000, in the order in which they apply. A name is made of "
+   "letters, digits, `-` and `_`."},
+  {"rules.NAME.include.topic.regexes", regexes, "(all but system topics)", on_reload,
+   into<&Options::rules, &Rule::include_topics>,
+   "The topics that the rule covers."},
+  {"rules.NAME.exclude.topic.regexes", regexes, "", on_reload,
+   into<&Options::rules, &Rule::exclude_topics>,
+   "Topics that the rule leaves alone."},
+  {"rules.NAME.client.id.regexes", regexes, "(every client)", on_reload,
+   into<&Options::rules, &Rule::client_ids>,
+   "The client ids that the rule covers. Clients choose their own."},
+  {"rules.NAME.principal.regexes", regexes, "(every principal)", on_reload,
+   into<&Options::rules, &Rule::principals>,
+   "The principals that the rule covers, such as `User:alice`. An unknown one is always covered."},
+  {"rules.NAME.default.KEY", text, "", on_reload,
+   into<&Options::rules, &Rule::defaults>,
+   "Set KEY where it is missing. KEY is a topic config, `partitions` or `replication.factor`."},
+  {"rules.NAME.force.KEY", text, "", on_reload,
+   into<&Options::rules, &Rule::forced>,
+   "Set KEY always, also over later changes."},
+  {"rules.NAME.at.least.KEY", text, "", on_reload,
+   into<&Options::rules, &Rule::at_least>,
+   "Refuse a lower number."},
+  {"rules.NAME.at.most.KEY", text, "", on_reload,
+   into<&Options::rules, &Rule::at_most>,
+   "Refuse a higher number. A retention of -1 is above any maximum."},
+  {"rules.NAME.one.of.KEY", list, "", on_reload,
+   into<&Options::rules, &Rule::one_of>,
+   "Refuse any other value."},
+  {"rules.NAME.matches.KEY", {Kind::regex}, "", on_reload,
+   into<&Options::rules, &Rule::matches>,
+   "Refuse a value that does not match."},
+  {"rules.NAME.forbid", list, "", on_reload,
+   into<&Options::rules, &Rule::forbidden>,
+   "Refuse a request that sets one of these keys."},
+  {"rules.NAME.deny", boolean, "(`false`)", on_reload,
+   into<&Options::rules, &Rule::deny>,
+   "Refuse to create any topic that the rule covers."},
+  {"rules.NAME.message", text, "", on_reload,
+   into<&Options::rules, &Rule::message>,
+   "A sentence added to the rule's refusals."},
+});
+// clang-format on
+
+}  // namespace
+
+Section rules() { return {"Rules", join({rule_rows})}; }
+
+}  // namespace topicgate::conf::rows

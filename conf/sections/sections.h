@@ -1,0 +1,58 @@
+// The words in which a section writes its rows, and what each section's file provides.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <limits>
+#include <span>
+
+#include "conf/parsed_config.h"
+#include "conf/store.h"
+#include "conf/table.h"
+
+namespace topicgate::conf::rows {
+
+using enum Applies;
+using policy::Options;
+using policy::Profile;
+using Rows = std::span<const Setting>;
+
+constexpr Type range(std::int64_t least, std::int64_t most) { return {Kind::integer, least, most}; }
+constexpr Type from(std::int64_t least) {
+  return range(least, std::numeric_limits<std::int32_t>::max());
+}
+constexpr Type one_of(std::string_view choices) { return {Kind::choice, 0, 0, choices}; }
+
+inline constexpr Type boolean{Kind::boolean};
+inline constexpr Type text{Kind::text};
+inline constexpr Type path{Kind::path};
+inline constexpr Type list{Kind::list};
+inline constexpr Type names{Kind::names};
+inline constexpr Type regexes{Kind::regexes};
+inline constexpr Type port = range(1, 65535);
+
+[[nodiscard]] std::vector<Setting> join(std::initializer_list<Rows> parts);
+
+[[nodiscard]] Section upstream();
+[[nodiscard]] Section listener();
+[[nodiscard]] Section chain();
+[[nodiscard]] Section dead_letters();
+[[nodiscard]] Section rules();
+[[nodiscard]] Section limits();
+[[nodiscard]] Section process();
+
+// ports.cpp
+void derive_broker_ports(ListenerSettings& listener, const ParsedConfig& config);
+void check_port_clashes(const Settings& settings, const ParsedConfig& config);
+
+// security.cpp
+[[nodiscard]] Rows upstream_security();
+[[nodiscard]] Rows listener_security();
+void check_upstream_security(Target& target, const ParsedConfig& config);
+void check_listener_security(Target& target, const ParsedConfig& config);
+// The path of a certificate can change at any time, but not whether a side uses one. True if `key`
+// must keep its running value for that reason.
+[[nodiscard]] bool is_tied_to_start(std::string_view key, const Settings& running,
+                                    const Settings& wanted);
+
+}  // namespace topicgate::conf::rows
