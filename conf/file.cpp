@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -26,6 +27,12 @@ std::string read_text_file(const std::string& path, std::string_view name) {
     throw SettingsError(fmt::format("{}: is UTF-16 or binary; save it as UTF-8 text", name));
   }
   return text;
+}
+
+bool is_same_file(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  if (first.empty() || second.empty()) return false;
+  return fs::weakly_canonical(fs::absolute(first)) == fs::weakly_canonical(fs::absolute(second));
 }
 
 }  // namespace topicgate::conf

@@ -11,4 +11,7 @@ inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 // Throws SettingsError, calling the file `name`, unless it is text of at most max_file_bytes.
 [[nodiscard]] std::string read_text_file(const std::string& path, std::string_view name);
 
+// Also if the file does not exist yet. An empty path names no file.
+[[nodiscard]] bool is_same_file(const std::string& first, const std::string& second);
+
 }  // namespace topicgate::conf

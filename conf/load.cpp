@@ -1,13 +1,46 @@
 #include "conf/load.h"
 
+#include "conf/file.h"
 #include "conf/gather.h"
 #include "conf/parsed_config.h"
+#include "conf/profile_file.h"
 #include "conf/store.h"
 #include "conf/text.h"
 #include "interceptors/review.h"
 
 namespace topicgate::conf {
 namespace {
+
+void read_saved_profile(Target& target, const Sources& sources, const ParsedConfig& config) {
+  ProfileFile& file = target.settings.profile_file;
+  if (file.path.empty() || is_same_file(file.path, sources.replaced_profile)) return;
+  const std::string name = printable(file.path);
+  try {
+    SavedProfile saved = parse_profile(read_text_file(file.path, name));
+    target.options.saved_profile = std::move(saved.profile);
+    file.saved_at = saved.saved_at;
+  } catch (const BadValue& error) {
+    config.error("cluster.profile", name + " " + error.what());
+  } catch (const SettingsError& error) {
+    config.error("cluster.profile", error.what());
+  }
+}
+
+void warn_of_auto_creation(const Settings& settings, const ParsedConfig& config) {
+  if (settings.auto_create == AutoCreate::passthrough && settings.policy->shapes_new_topics()) {
+    config.warn("auto.create.topics.mode",
+                "under passthrough, topics that brokers auto-create bypass the policy; set follow, "
+                "intercept or deny, unless the cluster has auto.create.topics.enable=false");
+  }
+  const bool is_told = settings.policy->options().stated_profile.auto_create_topics.has_value() ||
+                       settings.upstream.own_lookups || !settings.profile_file.path.empty();
+  if (settings.auto_create == AutoCreate::follow && !is_told) {
+    config.warn("auto.create.topics.mode",
+                "follow creates no topic for a caller who may not read the brokers' "
+                "auto.create.topics.enable; state that setting here, or set upstream.lookups=own "
+                "or cluster.profile");
+  }
+}
 
 Settings build_settings(std::vector<Entry> entries, const Sources& sources, Report& report) {
   const ParsedConfig config(entries, report);
@@ -18,6 +51,7 @@ Settings build_settings(std::vector<Entry> entries, const Sources& sources, Repo
   for (const Section& section : sections()) {
     if (section.finish != nullptr) section.finish(target, config);
   }
+  read_saved_profile(target, sources, config);
   Settings settings = std::move(target.settings);
   if (sources.needs_cluster && settings.upstream.bootstrap_servers.empty()) {
     report.error(printable(sources.file), "bootstrap.servers",
@@ -30,11 +64,7 @@ Settings build_settings(std::vector<Entry> entries, const Sources& sources, Repo
   report.stop_on_errors();
 
   settings.policy = std::make_shared<const policy::Policy>(std::move(target.options));
-  if (settings.auto_create == AutoCreate::passthrough && settings.policy->shapes_new_topics()) {
-    config.warn("auto.create.topics.mode",
-                "under passthrough, topics that brokers auto-create go round the policy; set "
-                "intercept or deny, unless the cluster has auto.create.topics.enable=false");
-  }
+  warn_of_auto_creation(settings, config);
   settings.warnings = report.warnings();
   settings.values = config.texts();
   settings.entries = std::move(entries);

@@ -18,6 +18,7 @@ struct Sources {
   std::map<std::string, std::string> environment;  // the TOPICGATE_* variables
   std::vector<std::string> overrides;              // KEY=VALUE
   bool needs_cluster = true;                       // false: bootstrap.servers may be missing
+  std::string replaced_profile;  // a file that is about to be saved anew, and so is not read
 };
 
 // The text has one line for each mistake, which names the file, line, key and cause.

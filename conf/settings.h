@@ -20,7 +20,7 @@ using Milliseconds = std::chrono::milliseconds;
 
 enum class Routing : std::uint8_t { port, sni };
 enum class ClientAuth : std::uint8_t { none, requested, required };
-enum class AutoCreate : std::uint8_t { passthrough, intercept, deny };
+enum class AutoCreate : std::uint8_t { passthrough, intercept, deny, follow };
 enum class LogLevel : std::uint8_t { debug, info, warn, error };
 
 // Paths of PEM files; empty when not set.
@@ -51,6 +51,7 @@ struct UpstreamSettings {
   bool sasl{};  // the operator says that the cluster wants a login
   PemFiles pem;
   bool shared_identity{};
+  bool own_lookups{};  // topicgate reads the profile itself, and not only as the caller
   Milliseconds connect_timeout{};
   Milliseconds probe_interval{};
 
@@ -60,11 +61,22 @@ struct UpstreamSettings {
   }
 };
 
-// For `--cluster` and `scan`. Serving never logs in by itself.
+// topicgate's own login, for the commands and for its own look-ups.
 struct LoginSettings {
   std::string mechanism;  // upper case; empty: no login
   std::string username;
   std::string password_file;
+};
+
+struct ProfileFile {
+  std::string path;                                  // empty: none
+  std::optional<std::chrono::sys_seconds> saved_at;  // empty unless the file was read
+};
+
+// The clients' availability zone, which brokers read from ",MARKER=NAME" in a client id.
+struct ClientZone {
+  std::string name;  // empty: client ids are left alone
+  std::string marker;
 };
 
 struct Limits {
@@ -96,6 +108,8 @@ struct Settings {
   ListenerSettings listener;
   UpstreamSettings upstream;
   LoginSettings login;
+  ProfileFile profile_file;
+  ClientZone zone;
   Limits limits;
   DrainSettings drain;
   LogSettings log;

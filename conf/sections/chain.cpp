@@ -34,10 +34,12 @@ constexpr auto chain_rows = std::to_array<Setting>({
    into<&Options::force_on_alter>,
    "Add the forced key to an existing topic whenever its config changes. This starts a data "
    "migration that may not be reversible."},
-  {"auto.create.topics.mode", one_of("passthrough,intercept,deny"), "passthrough", on_reload,
+  {"auto.create.topics.mode", one_of("passthrough,intercept,deny,follow"), "passthrough", on_reload,
    into<&Settings::auto_create>,
-   "What happens when a Metadata request would create a topic: the broker creates it and the "
-   "policy never sees it, topicgate creates it through the policy, or it is not created."},
+   "What happens when a Metadata request would create a topic. Under `passthrough` the broker "
+   "creates it, and the policy never sees it. Under `intercept` topicgate creates it through the "
+   "policy, and under `follow` it does so only where the broker would have. Under `deny` it is not "
+   "created."},
   {"diskless.storage.system.enable", boolean, "true", on_reload,
    if_written<into<&Options::stated_profile, &Profile::diskless_system>>,
    "Whether the cluster has diskless topics. If not, a topic that asks for "

@@ -1,6 +1,7 @@
 // Where clients connect, and which addresses they are told.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "conf/sections/sections.h"
@@ -47,10 +48,17 @@ constexpr auto listen_rows = std::to_array<Setting>({
 // clang-format on
 
 // clang-format off
-constexpr auto api_rows = std::to_array<Setting>({
+constexpr auto request_rows = std::to_array<Setting>({
   {"api.unknown", one_of("pass,hide"), "pass", at_start,
    into<&Settings::hide_unknown_apis>,
    "`hide` drops API keys that topicgate does not know from ApiVersions, and refuses them."},
+  {"client.az", text, "", at_start,
+   into<&Settings::zone, &ClientZone::name>,
+   "The zone of this topicgate's clients, as in `broker.rack`. It is added to the client id of "
+   "Metadata requests, so that Inkless leads diskless partitions to a broker in that zone."},
+  {"client.az.marker", text, "diskless_az", at_start,
+   into<&Settings::zone, &ClientZone::marker>,
+   "The word before the zone in the client id: `,diskless_az=ZONE`."},
 });
 // clang-format on
 
@@ -84,6 +92,22 @@ void check_host_pattern(std::string_view pattern, const ParsedConfig& config) {
   }
 }
 
+// A broker splits the client id at commas and equals signs, and says nothing if no rack matches.
+void check_zone_part(const std::string& key, const ParsedConfig& config) {
+  constexpr std::size_t longest = 255;
+  const std::string part = config.text(key);
+  const auto is_foreign = [](unsigned char c) {
+    return c <= ' ' || c > '~' ||
+           std::string_view(",=\"'").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (part.size() > longest || std::ranges::any_of(part, is_foreign)) {
+    config.error(
+        key, fmt::format(
+                 "{} must be one word of at most {} ASCII characters, without quotes, commas or =",
+                 excerpt(part), longest));
+  }
+}
+
 void finish_listener(Target& target, const ParsedConfig& config) {
   ListenerSettings& listener = target.settings.listener;
   derive_advertised(listener, config);
@@ -92,12 +116,16 @@ void finish_listener(Target& target, const ParsedConfig& config) {
   derive_broker_ports(listener, config);
   check_port_clashes(target.settings, config);
   check_listener_security(target, config);
+  check_zone_part("client.az", config);
+  check_zone_part("client.az.marker", config);
+  if (target.settings.zone.marker.empty()) config.error("client.az.marker", "may not be empty");
 }
 
 }  // namespace
 
 Section listener() {
-  return {"Towards clients", join({listen_rows, listener_security(), api_rows}), finish_listener};
+  return {"Towards clients", join({listen_rows, listener_security(), request_rows}),
+          finish_listener};
 }
 
 }  // namespace topicgate::conf::rows

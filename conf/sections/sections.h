@@ -35,6 +35,7 @@ inline constexpr Type port = range(1, 65535);
 
 [[nodiscard]] Section upstream();
 [[nodiscard]] Section listener();
+[[nodiscard]] Section profile();
 [[nodiscard]] Section chain();
 [[nodiscard]] Section dead_letters();
 [[nodiscard]] Section rules();

@@ -34,7 +34,7 @@ constexpr auto upstream_security_rows = std::to_array<Setting>({
    "certificate's ACLs."},
   {"upstream.sasl.mechanism", one_of("PLAIN,SCRAM-SHA-256,SCRAM-SHA-512"), "", at_start,
    into<&Settings::login, &LoginSettings::mechanism>,
-   "How `--cluster` and `scan` log in. Serving has no login of its own."},
+   "How topicgate itself logs in, for its commands and for `upstream.lookups=own`."},
   {"upstream.sasl.username", text, "", at_start,
    into<&Settings::login, &LoginSettings::username>,
    "The user of that login."},

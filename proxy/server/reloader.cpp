@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "conf/file.h"
@@ -74,8 +75,9 @@ Reloader::Contents Reloader::read_watched_files() const {
   const conf::PemFiles& listener = watched_.listener.pem;
   const conf::PemFiles& upstream = watched_.upstream.pem;
   Contents contents;
-  for (const std::string& path : {sources_.file, listener.certificate, listener.key, listener.ca,
-                                  upstream.certificate, upstream.key, upstream.ca}) {
+  for (const std::string& path :
+       {sources_.file, watched_.profile_file.path, listener.certificate, listener.key, listener.ca,
+        upstream.certificate, upstream.key, upstream.ca}) {
     try {
       contents.push_back(path.empty() ? "" : conf::read_text_file(path, path));
     } catch (const std::exception& error) {
@@ -88,10 +90,12 @@ Reloader::Contents Reloader::read_watched_files() const {
 void Reloader::reload() {
   try {
     const conf::Settings wanted = conf::load(sources_);
+    // What was just loaded may have changed again since, so it keeps the contents seen before.
+    const Contents seen = loaded_contents_;
+    const int files_loaded = wanted.profile_file.path == watched_.profile_file.path ? 2 : 1;
     watched_ = conf::reloaded(*status().runtime.settings, wanted);
-    const std::string config_file = loaded_contents_.front();
     loaded_contents_ = read_watched_files();  // the paths may be new
-    loaded_contents_.front() = config_file;
+    std::copy_n(seen.begin(), files_loaded, loaded_contents_.begin());
 
     const Runtime runtime{std::make_shared<const conf::Settings>(watched_), load_tls(watched_)};
     publish_(runtime);

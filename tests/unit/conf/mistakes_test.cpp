@@ -119,6 +119,17 @@ TEST_CASE("TLS and login settings must be complete") {
   check_error("upstream.sasl.username=me", "needs upstream.sasl.mechanism");
 }
 
+TEST_CASE("a zone must fit into a client id") {
+  CHECK(load(overriding({"client.az= eu-1a "})).zone.name == "eu-1a");
+  CHECK(load(overriding({})).zone.marker == "diskless_az");
+  for (const std::string zone : {"a,b", "az=a", "a b", "\"a\""}) {
+    check_error("client.az=" + zone, ":1: client.az: ");
+  }
+  check_error("client.az=" + std::string(256, 'a'), "at most 255");
+  check_error("client.az=a\nclient.az.marker=", "client.az.marker: may not be empty");
+  check_error("client.az=a\nclient.az.marker=ws_az=", "client.az.marker: 'ws_az='");
+}
+
 TEST_CASE("rules must be listed, and possible") {
   check_error("rules=a\nrules.A.deny=true", ":2: rules.A.deny: the rule 'A' is not listed");
   check_error("rules=a,a", "'a' is listed twice");

@@ -1,0 +1,26 @@
+// The saved copy of a cluster's profile, which `cluster.profile` names.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "interceptors/profile.h"
+
+namespace topicgate::conf {
+
+struct SavedProfile {
+  policy::Profile profile;
+  std::chrono::sys_seconds saved_at;
+};
+
+// Reads every format up to the one that this release writes. Throws BadValue.
+[[nodiscard]] SavedProfile parse_profile(std::string_view text);
+
+// JSON with sorted keys, one on each line, so that two copies can be compared in a review.
+[[nodiscard]] std::string profile_text(const SavedProfile& saved);
+
+// "2026-01-31T12:00:00Z"
+[[nodiscard]] std::string time_text(std::chrono::sys_seconds time);
+
+}  // namespace topicgate::conf
