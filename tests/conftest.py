@@ -3,6 +3,8 @@
 Tests keep out of each other's way with unique names, and put back any cluster setting they change.
 """
 
+import os
+import subprocess
 import uuid
 
 import pytest
@@ -10,6 +12,8 @@ import pytest
 from harness.certificates import CertificateAuthority
 from harness.kafka_cluster import KafkaCluster
 from harness.kafka_security import KafkaSecurity
+from harness.proxy import BINARY
+from harness.waiting import PATIENCE
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -50,3 +54,25 @@ def three_kafkas(_three_nodes):
 def name():
     """A name for a topic or a group that no other test has."""
     return f"t{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def topicgate():
+    """Runs one command to its end and asserts its exit status. `settings` become overrides."""
+
+    def run(*arguments, status=0, settings=None, env=None, **options):
+        overrides = [f"--override={key}={value}" for key, value in (settings or {}).items()]
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TOPICGATE_")}
+        done = subprocess.run(
+            [BINARY, *arguments, *overrides],
+            env=inherited | (env or {}),
+            encoding="utf-8",
+            timeout=4 * PATIENCE,
+            check=False,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+        )
+        assert done.returncode == status, f"{done.stdout}{done.stderr}"
+        assert "Sanitizer" not in (done.stderr or ""), done.stderr
+        return done
+
+    return run

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,5 +34,11 @@ struct ApiVersionsRequest {
   std::int32_t node_id = -1;
   Tags tags;
 };
+
+using FeatureLevels = std::map<std::string, std::int16_t, std::less<>>;
+
+// The levels in force on the cluster, such as share.version. A feature at level 0 is not listed.
+// Empty if the reply does not tell them, as none before version 3 does.
+[[nodiscard]] std::optional<FeatureLevels> finalized_features(const ApiVersionsResponse& response);
 
 }  // namespace topicgate::codec

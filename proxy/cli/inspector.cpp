@@ -10,7 +10,6 @@
 #include "codec/messages/describe_configs.h"
 #include "conf/file.h"
 #include "conf/load.h"
-#include "proxy/handlers/facts.h"
 
 namespace topicgate::cli {
 namespace {
@@ -25,15 +24,6 @@ void check_login(const conf::Settings& settings) {
         "upstream.sasl.mechanism: is needed to log in, with upstream.sasl.username and "
         "upstream.sasl.password.file, as upstream.security.protocol asks for SASL");
   }
-}
-
-policy::Fact describe_one(ClusterClient& client, policy::ResourceKind kind,
-                          const std::string& name) {
-  policy::Fact described;
-  describe_all(client, kind, {&name, 1}, [&](const std::string& /*name*/, policy::Fact fact) {
-    described = std::move(fact);
-  });
-  return described;
 }
 
 }  // namespace
@@ -91,36 +81,8 @@ ClusterClient Inspector::connect_to_any() {
   throw std::runtime_error(failures);
 }
 
-void describe_all(ClusterClient& client, policy::ResourceKind kind,
-                  std::span<const std::string> names, const FactHandler& handler) {
-  constexpr std::size_t batch_size = 500;  // a reply of about 1 MB
-  while (!names.empty()) {
-    const auto batch = names.first(std::min(batch_size, names.size()));
-    names = names.subspan(batch.size());
-
-    codec::DescribeConfigsRequest request;
-    for (const std::string& name : batch) {
-      request.resources.push_back({static_cast<std::int8_t>(kind), name});
-    }
-    // Kafka moves the results that it refuses to the end, so they are matched by name.
-    std::map<std::string, policy::Fact> facts;
-    for (const auto& result : client.call(codec::Api::describe_configs, request).results) {
-      facts.emplace(result.resource_name, fact_of(result));
-    }
-    const policy::Fact unanswered{codec::error::unknown_server_error, "the broker gave no result"};
-    for (const std::string& name : batch) {
-      handler(name, std::move(facts.try_emplace(name, unanswered).first->second));
-    }
-  }
-}
-
 policy::Fact describe_broker(ClusterClient& client, const Broker& broker) {
   return describe_one(client, policy::ResourceKind::broker, std::to_string(broker.node_id));
-}
-
-std::string failure_text(const policy::Fact& fact) {
-  return fmt::format("error {}{}{}", fact.error_code, fact.error_message.empty() ? "" : ": ",
-                     fact.error_message);
 }
 
 }  // namespace topicgate::cli

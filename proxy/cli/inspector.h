@@ -10,6 +10,7 @@
 #include "interceptors/facts.h"
 #include "interceptors/item.h"
 #include "proxy/client/cluster_client.h"
+#include "proxy/client/describe.h"
 #include "proxy/tls/context.h"
 
 namespace topicgate::cli {
@@ -39,17 +40,7 @@ class Inspector {
   ClusterClient bootstrap_;
 };
 
-using FactHandler = std::function<void(const std::string& name, policy::Fact fact)>;
-
-// Calls `handler` once for each of `names`, which must be distinct. Asks in batches, and holds one
-// batch at a time.
-void describe_all(ClusterClient& client, policy::ResourceKind kind,
-                  std::span<const std::string> names, const FactHandler& handler);
-
 // A broker describes only itself, so `client` must be connected to `broker`.
 [[nodiscard]] policy::Fact describe_broker(ClusterClient& client, const Broker& broker);
-
-// "error 29: Topic authorization failed."
-[[nodiscard]] std::string failure_text(const policy::Fact& fact);
 
 }  // namespace topicgate::cli

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "codec/errors.h"
 
@@ -19,28 +20,40 @@ bool is_tls_record(codec::ByteView start) {
   return (start[0] == 0x15 || start[0] == 0x16) && start[1] == 0x03;
 }
 
+// A TLS listener may hang up on plaintext without even an alert.
+ClientError with_hang_up_hint(const ClientError& error, bool is_tls) {
+  const char* hint = is_tls
+                         ? "if it wants a client certificate, see upstream.ssl.certificate.location"
+                         : "if this listener uses TLS, correct upstream.security.protocol";
+  return {error.kind, fmt::format("{} (before any reply; {})", error.what(), hint)};
+}
+
 }  // namespace
 
 ClusterClient::ClusterClient(const conf::Address& address, SSL_CTX* tls, conf::Milliseconds timeout)
-    : stream_(address, tls, timeout) {
-  try {
-    negotiate_versions();
-  } catch (const ClientError& error) {
-    // A TLS listener may hang up on plaintext without even an alert.
-    if (error.kind != ClientError::Kind::closed) throw;
-    const char* hint =
-        stream_.is_tls() ? "if it wants a client certificate, see upstream.ssl.certificate.location"
-                         : "if this listener uses TLS, correct upstream.security.protocol";
-    throw ClientError(error.kind, fmt::format("{} (before any reply; {})", error.what(), hint));
+    : address_(address), stream_(address, tls, timeout) {
+  // Some brokers hang up on a version that they do not know, where Kafka answers with its own
+  // range. Version 3 is the oldest that tells the features.
+  constexpr auto tries = std::to_array<std::int16_t>(
+      {codec::known_versions(codec::Api::api_versions).value_or(codec::VersionRange{}).max, 3, 0});
+  for (const std::int16_t version : tries) {
+    try {
+      negotiate_versions(version);
+      return;
+    } catch (const ClientError& error) {
+      if (error.kind != ClientError::Kind::closed) throw;
+      if (version == tries.back()) throw with_hang_up_hint(error, stream_.is_tls());
+    }
+    stream_ = BlockingStream(address, tls, timeout);
+    correlation_id_ = 0;
   }
 }
 
-void ClusterClient::negotiate_versions() {
+void ClusterClient::negotiate_versions(std::int16_t first_try) {
   constexpr auto api = codec::Api::api_versions;
-  constexpr std::int16_t newest = codec::known_versions(api).value_or(codec::VersionRange{}).max;
   const codec::ApiVersionsRequest request{"topicgate", TOPICGATE_CLIENT_VERSION};
 
-  auto reply = call_at(api, newest, request);
+  auto reply = call_at(api, first_try, request);
   if (reply.error_code == codec::error::unsupported_version) {
     broker_versions_ = std::move(reply.api_keys);
     reply = call_at(api, version_of(api).value_or(0), request);
@@ -49,6 +62,7 @@ void ClusterClient::negotiate_versions() {
     stream_.fail(ClientError::Kind::protocol,
                  fmt::format("ApiVersions failed with error {}", reply.error_code));
   }
+  features_ = codec::finalized_features(reply);
   broker_versions_ = std::move(reply.api_keys);
 }
 

@@ -31,6 +31,10 @@ class ClusterClient {
   // The time for each later call, from its first byte sent to its last received.
   void set_timeout(conf::Milliseconds timeout) { stream_.set_timeout(timeout); }
 
+  [[nodiscard]] const conf::Address& address() const { return address_; }
+  // As they were when the connection was made.
+  [[nodiscard]] const std::optional<codec::FeatureLevels>& features() const { return features_; }
+
   // The highest version that both sides know, which is the one call() uses.
   [[nodiscard]] std::optional<std::int16_t> version_of(codec::Api api) const;
   [[nodiscard]] bool supports(codec::Api api) const { return version_of(api).has_value(); }
@@ -54,7 +58,7 @@ class ClusterClient {
     return std::move(reply->body);
   }
 
-  void negotiate_versions();
+  void negotiate_versions(std::int16_t first_try);
   codec::Bytes exchange(codec::ByteView request);
   [[noreturn]] void fail_in(codec::Api api, const char* cause_before_api_name) const;
 
@@ -62,8 +66,10 @@ class ClusterClient {
   void choose_mechanism(const std::string& mechanism);
   std::string authenticate(std::string token);
 
+  conf::Address address_;
   BlockingStream stream_;
   std::vector<codec::ApiVersionsResponse::Key> broker_versions_;
+  std::optional<codec::FeatureLevels> features_;
   std::int32_t correlation_id_ = 0;
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "interceptors/item.h"
+#include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
-#include "proxy/handlers/facts.h"
 
 namespace topicgate {
 namespace {

@@ -56,7 +56,7 @@ void check_failure(const ScriptedPeer& peer, Kind kind, const std::string& cause
 
 void check_greeting_fails(const codec::Bytes& greeting, SSL_CTX* tls, Kind kind,
                           const std::string& cause) {
-  const ScriptedPeer peer({say(greeting)});
+  const ScriptedPeer peer({say(greeting)}, kind == Kind::closed ? 2 : 0);
   check_failure(peer, kind, cause, [&] { return ClusterClient(peer.address(), tls, patience); });
 }
 
@@ -76,6 +76,15 @@ TEST_CASE("the client steps down to an older broker, and uses the highest common
   CHECK(client.version_of(Api::create_topics) == 7);
   CHECK_FALSE(client.supports(Api::describe_configs));
   CHECK_FALSE(client.supports(Api::list_groups));
+}
+
+TEST_CASE("the client tries lower versions with a broker that hangs up on ApiVersions") {
+  for (const auto& [dropped, version] : {std::pair<int, std::int16_t>{1, 3}, {2, 0}}) {
+    const ScriptedPeer peer({versions(version)}, dropped);
+    const ClusterClient client(peer.address(), nullptr, patience);
+    CHECK(client.version_of(Api::metadata) == 9);
+    CHECK_FALSE(client.features());
+  }
 }
 
 TEST_CASE("a port that refuses is unreachable") {

@@ -15,20 +15,24 @@
 
 namespace topicgate {
 
-// Takes one connection on loopback, answers each frame with the next step, and then hangs up. A
-// step that returns no bytes leaves its request unanswered.
+// Takes a connection on loopback, answers each frame with the next step, and then hangs up. A step
+// that returns no bytes leaves its request unanswered. It first hangs up on `dropped` connections.
 class ScriptedPeer {
  public:
   using Step = std::function<codec::Bytes(codec::ByteView request)>;
 
-  explicit ScriptedPeer(std::vector<Step> steps) : listener_(socket(AF_INET, SOCK_STREAM, 0)) {
+  explicit ScriptedPeer(std::vector<Step> steps, int dropped = 0)
+      : listener_(socket(AF_INET, SOCK_STREAM, 0)) {
     sockaddr_in bound{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof bound;
     REQUIRE(bind(listener_.get(), reinterpret_cast<sockaddr*>(&bound), size) == 0);
     REQUIRE(listen(listener_.get(), 1) == 0);
     REQUIRE(getsockname(listener_.get(), reinterpret_cast<sockaddr*>(&bound), &size) == 0);
     address_ = {"127.0.0.1", ntohs(bound.sin_port)};
-    thread_ = std::jthread([this, script = std::move(steps)] { serve(script); });
+    thread_ = std::jthread([this, dropped, script = std::move(steps)] {
+      for (int i = 0; i < dropped; ++i) serve({[](codec::ByteView) { return codec::Bytes{}; }});
+      serve(script);
+    });
   }
   ~ScriptedPeer() { stop_listening(); }
 
