@@ -6,7 +6,7 @@
 #include "conf/profile_file.h"
 #include "conf/store.h"
 #include "conf/text.h"
-#include "interceptors/review.h"
+#include "interceptors/lint.h"
 
 namespace topicgate::conf {
 namespace {
@@ -58,9 +58,9 @@ Settings build_settings(std::vector<Entry> entries, const Sources& sources, Repo
                  "is required; set it in the --config file, as TOPICGATE_BOOTSTRAP_SERVERS, or "
                  "with --override bootstrap.servers=HOST:PORT");
   }
-  const policy::Review review = policy::review(target.options);
-  for (const auto& remark : review.errors) config.error(remark.setting, remark.message);
-  for (const auto& remark : review.warnings) config.warn(remark.setting, remark.message);
+  const policy::LintReport lint = policy::lint(target.options);
+  for (const auto& remark : lint.errors) config.error(remark.setting, remark.message);
+  for (const auto& remark : lint.warnings) config.warn(remark.setting, remark.message);
   report.stop_on_errors();
 
   settings.policy = std::make_shared<const policy::Policy>(std::move(target.options));

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "interceptors/core/text.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {

@@ -24,7 +24,7 @@ struct Change {
 };
 
 // One line of `topicgate explain`.
-struct Step {
+struct ExplainStep {
   std::string name;
   bool matched = false;
   std::string reason;
@@ -48,7 +48,7 @@ struct Decision {
   std::vector<std::string> decided_by;
   std::vector<Change> changes;
   std::vector<std::string> warnings;
-  std::vector<Step> steps;  // only when asked for
+  std::vector<ExplainStep> steps;  // only when asked for
 };
 
 // The sentence to append when the broker refuses an item that the policy changed. It names each

@@ -24,7 +24,7 @@ struct Rule {
 
   std::map<std::string, std::string> defaults;             // default.KEY
   std::map<std::string, std::string> forced;               // force.KEY
-  std::map<std::string, std::string> at_least;             // at.least.KEY; review() checks the text
+  std::map<std::string, std::string> at_least;             // at.least.KEY; lint() checks the text
   std::map<std::string, std::string> at_most;              // at.most.KEY; likewise
   std::map<std::string, std::vector<std::string>> one_of;  // one.of.KEY
   std::map<std::string, Regex> matches;                    // matches.KEY

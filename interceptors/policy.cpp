@@ -20,22 +20,22 @@ Policy::Policy(Options options) : parts_(std::make_unique<const Parts>(std::move
 Policy::~Policy() = default;
 
 Decision Policy::decide(const NewTopic& topic, const Inquiry& inquiry) const {
-  Deliberation deliberation(parts_->options, inquiry);
-  return decide_creation(topic, nullptr, parts_->chain, deliberation);
+  DecisionBuilder builder(parts_->options, inquiry);
+  return decide_creation(topic, nullptr, parts_->chain, builder);
 }
 
 Decision Policy::decide(const ConfigChange& change, const Inquiry& inquiry) const {
-  Deliberation deliberation(parts_->options, inquiry);
-  return decide_change(change, parts_->chain, deliberation);
+  DecisionBuilder builder(parts_->options, inquiry);
+  return decide_change(change, parts_->chain, builder);
 }
 
 Decision Policy::decide(const Resize& resize, const Inquiry& inquiry) const {
-  Deliberation deliberation(parts_->options, inquiry);
-  return decide_resize(resize, deliberation);
+  DecisionBuilder builder(parts_->options, inquiry);
+  return decide_resize(resize, builder);
 }
 
 Profile Policy::profile(const Inquiry& inquiry) const {
-  return Deliberation(parts_->options, inquiry).profile();
+  return DecisionBuilder(parts_->options, inquiry).profile();
 }
 
 bool Policy::is_reconciler(const Caller& caller) const {
@@ -47,12 +47,12 @@ bool Policy::is_reconciler(const Caller& caller) const {
 
 std::vector<std::string> Policy::supplied_keys(std::string_view topic, const Fact& described,
                                                const Inquiry& inquiry) const {
-  Deliberation deliberation(parts_->options, inquiry);
+  DecisionBuilder builder(parts_->options, inquiry);
   const ConfigSet overrides = overrides_of(described);
   NewTopicDraft bare;
-  shape_new_topic(select_rules(topic, Callers::known, deliberation), bare, deliberation);
-  run_chain(parts_->chain, view_of(topic, overrides, &described, deliberation.profile()),
-            bare.configs, deliberation);
+  shape_new_topic(select_rules(topic, builder), bare, builder);
+  run_chain(parts_->chain, view_of(topic, overrides, &described, builder.profile()), bare.configs,
+            builder);
   std::vector<std::string> supplied;
   for (const auto& [key, value] : overrides) {
     if (same_value(key, value, bare.configs.get(key))) supplied.push_back(key);

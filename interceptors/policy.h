@@ -7,21 +7,13 @@
 #include <vector>
 
 #include "interceptors/decision.h"
-#include "interceptors/facts.h"
+#include "interceptors/inquiry.h"
 #include "interceptors/item.h"
 #include "interceptors/profile.h"
 
 namespace topicgate::policy {
 
 struct Options;
-
-// Who asks, and what is known so far.
-struct Inquiry {
-  const Caller& caller;
-  const Facts& facts;
-  bool explain = false;                  // fill in Decision::steps
-  const Profile* own_profile = nullptr;  // topicgate's own reading, if it has one
-};
 
 // Immutable, and safe to share between threads.
 class Policy {

@@ -7,8 +7,8 @@
 #include <array>
 #include <new>
 
-#include "interceptors/core/text.h"
 #include "interceptors/regex/translate.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {

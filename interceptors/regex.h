@@ -3,18 +3,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace topicgate::policy {
+#include "interceptors/regex/error.h"
 
-// The text gives the cause, and the offset where there is one. It does not repeat the pattern.
-class RegexError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace topicgate::policy {
 
 enum class Match : std::uint8_t {
   no,

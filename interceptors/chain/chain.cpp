@@ -40,9 +40,9 @@ TopicView view_of(std::string_view name, const ConfigSet& configs, const Fact* e
   };
 }
 
-Verdict verdict_of(const Interceptor& interceptor, const TopicView& topic) {
+TopicMatch match_topic(const Interceptor& interceptor, const TopicView& topic) {
   if (const auto setting = interceptor.disabled_by(); !setting.empty()) return passes(setting);
-  const Verdict by_config = interceptor.match_config(topic);
+  const TopicMatch by_config = interceptor.match_config(topic);
   return by_config.match == Match::yes ? interceptor.match_name(topic.name) : by_config;
 }
 
@@ -50,49 +50,48 @@ const Interceptor* find_forcing(const Chain& chain, const TopicView& topic, std:
   const auto forces_key = [key](const auto& link) { return link->traits().forced_key == key; };
   if (std::ranges::none_of(chain, forces_key)) return nullptr;  // spares the regexes
   for (const auto& link : chain) {
-    const Match match = verdict_of(*link, topic).match;
+    const Match match = match_topic(*link, topic).match;
     if (match != Match::no) return match == Match::yes && forces_key(link) ? link.get() : nullptr;
   }
   return nullptr;
 }
 
-bool accept_verdict(const Interceptor& interceptor, const Verdict& verdict,
-                    Deliberation& deliberation) {
+bool accept_match(const Interceptor& interceptor, const TopicMatch& result,
+                  DecisionBuilder& builder) {
   const std::string_view name = interceptor.traits().name;
-  const bool matched = verdict.match == Match::yes;
-  if (verdict.match == Match::gave_up) {
-    deliberation.refuse(name, regex_gave_up(verdict.reason));
+  const bool matched = result.match == Match::yes;
+  if (result.match == Match::gave_up) {
+    builder.refuse(name, regex_gave_up(result.reason));
   } else if (!interceptor.disabled_by().empty()) {
-    deliberation.step(name, false, "not in the chain: {}", interceptor.disabled_by());
-  } else if (verdict.regex != nullptr) {
-    deliberation.step(name, matched, "{} ({})", verdict.reason, verdict.regex->pattern());
+    builder.step(name, false, "not in the chain: {}", interceptor.disabled_by());
+  } else if (result.regex != nullptr) {
+    builder.step(name, matched, "{} ({})", result.reason, result.regex->pattern());
   } else {
-    deliberation.step(name, matched, "{}", verdict.reason);
+    builder.step(name, matched, "{}", result.reason);
   }
   return matched;
 }
 
-void apply_interceptor(const Interceptor& interceptor, Draft& draft, Deliberation& deliberation) {
+void apply_interceptor(const Interceptor& interceptor, Draft& draft, DecisionBuilder& builder) {
   const Interceptor::Traits& traits = interceptor.traits();
   if (auto refusal = interceptor.apply(draft)) {
-    deliberation.refuse(traits.name, std::move(*refusal));
+    builder.refuse(traits.name, std::move(*refusal));
   } else if (!traits.undone_by.empty() && is_true(draft.get(traits.undone_by))) {
-    deliberation.warn(fmt::format("{}=true undoes the {}={} that {} forces.", traits.undone_by,
-                                  traits.forced_key, traits.forced_value, traits.setting));
+    builder.warn(fmt::format("{}=true undoes the {}={} that {} forces.", traits.undone_by,
+                             traits.forced_key, traits.forced_value, traits.setting));
   }
 }
 
-void run_chain(const Chain& chain, const TopicView& topic, Draft& draft,
-               Deliberation& deliberation) {
+void run_chain(const Chain& chain, const TopicView& topic, Draft& draft, DecisionBuilder& builder) {
   const Interceptor* decider = nullptr;
   for (const auto& link : chain) {
     const std::string_view name = link->traits().name;
-    if (deliberation.skips(name)) continue;
+    if (builder.skips(name)) continue;
     if (decider != nullptr) {
-      deliberation.step(name, false, "{} matched first", decider->traits().name);
-    } else if (accept_verdict(*link, verdict_of(*link, topic), deliberation)) {
+      builder.step(name, false, "{} matched first", decider->traits().name);
+    } else if (accept_match(*link, match_topic(*link, topic), builder)) {
       decider = link.get();
-      apply_interceptor(*decider, draft, deliberation);
+      apply_interceptor(*decider, draft, builder);
     }
   }
 }

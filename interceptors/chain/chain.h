@@ -21,20 +21,19 @@ using Chain = std::vector<std::unique_ptr<const Interceptor>>;
                                 const Fact* existing, const Profile& profile);
 
 // Never a match for an interceptor that is disabled.
-[[nodiscard]] Verdict verdict_of(const Interceptor& interceptor, const TopicView& topic);
+[[nodiscard]] TopicMatch match_topic(const Interceptor& interceptor, const TopicView& topic);
 
 // The interceptor that would decide `topic`, if it is one that forces `key`.
 [[nodiscard]] const Interceptor* find_forcing(const Chain& chain, const TopicView& topic,
                                               std::string_view key);
 
-// Records the verdict as a step, and refuses the item if a regex gave up. True for a match.
-[[nodiscard]] bool accept_verdict(const Interceptor& interceptor, const Verdict& verdict,
-                                  Deliberation& deliberation);
+// Records the result as a step, and refuses the item if a regex gave up. True for a match.
+[[nodiscard]] bool accept_match(const Interceptor& interceptor, const TopicMatch& result,
+                                DecisionBuilder& builder);
 
-void apply_interceptor(const Interceptor& interceptor, Draft& draft, Deliberation& deliberation);
+void apply_interceptor(const Interceptor& interceptor, Draft& draft, DecisionBuilder& builder);
 
 // `topic` is a view of `draft`.
-void run_chain(const Chain& chain, const TopicView& topic, Draft& draft,
-               Deliberation& deliberation);
+void run_chain(const Chain& chain, const TopicView& topic, Draft& draft, DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -21,12 +21,12 @@ class ClassicRemoteStorageForce final : public Interceptor {
     return options_.classic_force ? "" : "classic.remote.storage.force.enable=false";
   }
 
-  [[nodiscard]] Verdict match_config(const TopicView& topic) const override {
+  [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     if (topic.diskless) return passes("the topic is diskless");
     return topic.compacted ? passes("the topic is compacted") : matches();
   }
 
-  [[nodiscard]] Verdict match_name(std::string_view name) const override {
+  [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
     if (is_system_topic(name)) return passes("it is a system topic");
     const auto [match, regex] = match_any(options_.classic_exclude, name);
     if (match == Match::gave_up) {

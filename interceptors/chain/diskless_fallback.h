@@ -21,13 +21,13 @@ class DisklessFallback final : public Interceptor {
     return options_.has_diskless_system() ? "diskless.storage.system.enable=true" : "";
   }
 
-  [[nodiscard]] Verdict match_config(const TopicView& topic) const override {
+  [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     const bool opts_out =
         same_value(keys::diskless, value_in(topic.configs, keys::diskless), "false");
     return opts_out ? matches() : passes("the topic does not ask for diskless.enable=false");
   }
 
-  [[nodiscard]] Verdict match_name(std::string_view name) const override {
+  [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
     if (is_system_topic(name)) return passes("it is a system topic");
     return matches("the topic asks for diskless.enable=false");
   }

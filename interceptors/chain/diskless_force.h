@@ -2,11 +2,11 @@
 #pragma once
 
 #include "interceptors/chain/interceptor.h"
-#include "interceptors/core/text.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/topic_names.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 
@@ -24,11 +24,11 @@ class DisklessForce final : public Interceptor {
     return options_.has_diskless_system() ? "" : "diskless.storage.system.enable=false";
   }
 
-  [[nodiscard]] Verdict match_config(const TopicView& topic) const override {
+  [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     return topic.compacted ? passes("the topic is compacted") : matches();
   }
 
-  [[nodiscard]] Verdict match_name(std::string_view name) const override {
+  [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
     if (is_reserved_name(name)) return passes("the name starts with __");
     const auto [match, regex] = match_any(options_.diskless_include, name);
     if (match == Match::gave_up) return gives_up("diskless.force.include.topic.regexes");

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 #include "interceptors/core/draft.h"
 #include "interceptors/regex.h"
 
@@ -20,19 +20,20 @@ struct TopicView {
 };
 
 // The views point at literals or at the options: matching allocates nothing.
-struct Verdict {
+struct TopicMatch {
   Match match = Match::no;
   std::string_view reason;       // for `explain`; if a regex gave up, the name of its setting
   const Regex* regex = nullptr;  // the one that the reason is about, if any
 };
 
-[[nodiscard]] inline Verdict matches(std::string_view reason = {}, const Regex* regex = nullptr) {
+[[nodiscard]] inline TopicMatch matches(std::string_view reason = {},
+                                        const Regex* regex = nullptr) {
   return {Match::yes, reason, regex};
 }
-[[nodiscard]] inline Verdict passes(std::string_view reason, const Regex* regex = nullptr) {
+[[nodiscard]] inline TopicMatch passes(std::string_view reason, const Regex* regex = nullptr) {
   return {Match::no, reason, regex};
 }
-[[nodiscard]] inline Verdict gives_up(std::string_view setting) {
+[[nodiscard]] inline TopicMatch gives_up(std::string_view setting) {
   return {Match::gave_up, setting};
 }
 
@@ -62,8 +63,8 @@ class Interceptor {
 
   // The setting that keeps it out of the chain, as "key=value"; empty if it is in.
   [[nodiscard]] virtual std::string_view disabled_by() const = 0;
-  [[nodiscard]] virtual Verdict match_config(const TopicView& topic) const = 0;
-  [[nodiscard]] virtual Verdict match_name(std::string_view name) const = 0;
+  [[nodiscard]] virtual TopicMatch match_config(const TopicView& topic) const = 0;
+  [[nodiscard]] virtual TopicMatch match_name(std::string_view name) const = 0;
 
   // Acts on a topic that matched. Applying it to its own result must change nothing.
   [[nodiscard]] virtual std::optional<Refusal> apply(Draft& draft) const {

@@ -25,18 +25,18 @@ std::optional<std::string_view> inherited_now(const Fact* topic, std::string_vie
 }
 
 std::optional<std::string> inherited_value(std::string_view key, const Fact* topic,
-                                           Deliberation& deliberation) {
+                                           DecisionBuilder& builder) {
   if (const auto value = inherited_now(topic, key)) return std::string(*value);
-  if (key == keys::diskless && deliberation.profile().diskless_by_default == true) return "true";
+  if (key == keys::diskless && builder.profile().diskless_by_default == true) return "true";
 
   const TopicKey* known = find_topic_key(key);
   if (known == nullptr) return std::nullopt;
   if (known->broker_keys.front().name.empty()) return std::string(known->fixed_default);
 
-  const auto stated = value_in(deliberation.options().stated_profile.topic_defaults, key);
+  const auto stated = value_in(builder.options().stated_profile.topic_defaults, key);
   if (stated) return std::string(*stated);
-  const auto value = value_in(deliberation.full_profile().topic_defaults, key);
-  return deliberation.waiting() ? std::nullopt : std::optional<std::string>(value);
+  const auto value = value_in(builder.full_profile().topic_defaults, key);
+  return builder.waiting() ? std::nullopt : std::optional<std::string>(value);
 }
 
 }  // namespace topicgate::policy

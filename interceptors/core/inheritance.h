@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 #include "interceptors/core/draft.h"
 
 namespace topicgate::policy {
@@ -20,8 +20,8 @@ namespace topicgate::policy {
                                                             std::string_view key);
 
 // Asks for the cluster's configs only if `topic`, which may be null, does not tell. Empty if the
-// value cannot be read, and also while `deliberation` is waiting for it.
+// value cannot be read, and also while `builder` is waiting for it.
 [[nodiscard]] std::optional<std::string> inherited_value(std::string_view key, const Fact* topic,
-                                                         Deliberation& deliberation);
+                                                         DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "interceptors/core/inheritance.h"
-#include "interceptors/core/text.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 

@@ -1,10 +1,10 @@
 #include "interceptors/dlq/validator.h"
 
-#include "interceptors/core/text.h"
 #include "interceptors/dlq/delivery.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
@@ -12,104 +12,101 @@ namespace {
 constexpr std::string_view dlq_source = "dlq";
 
 void refuse_entry(std::string_view key, std::string_view value, std::string_view fault,
-                  Deliberation& deliberation) {
-  deliberation.refuse(dlq_source,
-                      {error::invalid_config,
-                       fmt::format("Invalid value '{}' for {}: {}.", excerpt(value), key, fault)});
+                  DecisionBuilder& builder) {
+  builder.refuse(dlq_source, {error::invalid_config, fmt::format("Invalid value '{}' for {}: {}.",
+                                                                 excerpt(value), key, fault)});
 }
 
 // Kafka's defaults stand in for a caller who may not read the cluster's values. Empty if the item
 // has been put off or refused.
-std::optional<DlqCluster> read_cluster(Deliberation& deliberation) {
+std::optional<DlqCluster> read_cluster(DecisionBuilder& builder) {
   const Need need{Need::Kind::cluster_configs};
-  const Fact* cluster = deliberation.fact(need);
+  const Fact* cluster = builder.fact(need);
   if (cluster == nullptr) return std::nullopt;
   if (cluster->error_code == 0) return with_live_values({}, *cluster);
   if (cluster->error_code == error::cluster_authorization_failed ||
       cluster->error_code == error::unsupported_version) {
     return DlqCluster{};
   }
-  deliberation.refuse(dlq_source, failed_lookup(need, *cluster));
+  builder.refuse(dlq_source, failed_lookup(need, *cluster));
   return std::nullopt;
 }
 
 // The operator's value, or else the cluster's. Empty as for read_cluster.
 template <typename Value>
 std::optional<Value> dlq_setting(const std::optional<Value>& configured, Value DlqCluster::* live,
-                                 Deliberation& deliberation) {
+                                 DecisionBuilder& builder) {
   if (configured.has_value()) return configured;
-  const auto cluster = read_cluster(deliberation);
+  const auto cluster = read_cluster(builder);
   if (!cluster) return std::nullopt;
   return (*cluster).*live;
 }
 
-std::optional<bool> auto_create_setting(Deliberation& deliberation) {
-  return dlq_setting(deliberation.options().stated_profile.dlq_auto_create,
-                     &DlqCluster::auto_create, deliberation);
+std::optional<bool> auto_create_setting(DecisionBuilder& builder) {
+  return dlq_setting(builder.options().stated_profile.dlq_auto_create, &DlqCluster::auto_create,
+                     builder);
 }
 
-void judge_missing_prefix(std::string_view name, std::string_view fault,
-                          Deliberation& deliberation) {
-  const auto auto_create = auto_create_setting(deliberation);
+void judge_missing_prefix(std::string_view name, std::string_view fault, DecisionBuilder& builder) {
+  const auto auto_create = auto_create_setting(builder);
   if (!auto_create.has_value()) return;
   if (*auto_create) {
     refuse_entry(keys::dlq_topic_name, name,
                  fmt::format("{}, as it must while {} is true", fault, keys::dlq_auto_create),
-                 deliberation);
+                 builder);
   } else {
-    deliberation.warn(
+    builder.warn(
         fmt::format("{}={}: {}, so Kafka would lose the dead letters. dlq.validation=strict "
                     "refuses this.",
                     keys::dlq_topic_name, name, fault));
   }
 }
 
-void refuse_lossy(std::string_view name, std::string_view fault, Deliberation& deliberation) {
+void refuse_lossy(std::string_view name, std::string_view fault, DecisionBuilder& builder) {
   refuse_entry(
       keys::dlq_topic_name, name,
       fmt::format("{}, so Kafka would lose the dead letters (dlq.validation=strict)", fault),
-      deliberation);
+      builder);
 }
 
-void judge_dlq_topic(std::string_view name, Deliberation& deliberation) {
+void judge_dlq_topic(std::string_view name, DecisionBuilder& builder) {
   const Need need{Need::Kind::topic_configs, std::string(name)};
-  const Fact* topic = deliberation.fact(need);
-  if (topic == nullptr || deliberation.waiting()) return;
+  const Fact* topic = builder.fact(need);
+  if (topic == nullptr || builder.waiting()) return;
 
   const bool missing = topic->error_code == error::unknown_topic;
   if (topic->error_code != 0 && !missing) {
-    deliberation.refuse(dlq_source, failed_lookup(need, *topic));
+    builder.refuse(dlq_source, failed_lookup(need, *topic));
     return;
   }
-  const std::optional<bool> auto_create = missing ? auto_create_setting(deliberation) : false;
+  const std::optional<bool> auto_create = missing ? auto_create_setting(builder) : false;
   if (!auto_create.has_value()) return;
   if (const std::string fault = dlq_topic_fault(*topic, *auto_create); !fault.empty()) {
-    refuse_lossy(name, fault, deliberation);
+    refuse_lossy(name, fault, builder);
   }
 }
 
 // For a name that is legal.
-void judge_destination(std::string_view name, Deliberation& deliberation) {
-  const Options& options = deliberation.options();
-  const auto prefix =
-      dlq_setting(options.stated_profile.dlq_prefix, &DlqCluster::prefix, deliberation);
+void judge_destination(std::string_view name, DecisionBuilder& builder) {
+  const Options& options = builder.options();
+  const auto prefix = dlq_setting(options.stated_profile.dlq_prefix, &DlqCluster::prefix, builder);
   const std::string fault = prefix ? missing_prefix_fault(name, trim(*prefix)) : "";
   if (options.dlq_level == DlqLevel::basic) {
-    if (!fault.empty()) judge_missing_prefix(name, fault, deliberation);
+    if (!fault.empty()) judge_missing_prefix(name, fault, builder);
   } else if (!fault.empty()) {
-    refuse_lossy(name, fault, deliberation);
+    refuse_lossy(name, fault, builder);
   } else {
-    judge_dlq_topic(name, deliberation);
+    judge_dlq_topic(name, builder);
   }
 }
 
 }  // namespace
 
 void validate_dlq(ResourceKind kind, std::string_view name, const std::vector<ConfigEntry>& entries,
-                  Deliberation& deliberation) {
-  if (deliberation.skips(dlq_source)) return;
-  if (deliberation.options().dlq_level == DlqLevel::off) {
-    deliberation.step(dlq_source, false, "dlq.validation=off");
+                  DecisionBuilder& builder) {
+  if (builder.skips(dlq_source)) return;
+  if (builder.options().dlq_level == DlqLevel::off) {
+    builder.step(dlq_source, false, "dlq.validation=off");
     return;
   }
 
@@ -120,17 +117,17 @@ void validate_dlq(ResourceKind kind, std::string_view name, const std::vector<Co
     has_dlq_key = true;
     const std::string value = entry.value.value_or("");
     if (const std::string fault = dlq_entry_fault(kind, name, entry); !fault.empty()) {
-      refuse_entry(entry.key, value, fault, deliberation);
+      refuse_entry(entry.key, value, fault, builder);
       return;
     }
     if (entry.key == keys::dlq_topic_name && entry.operation == Operation::set) {
       destination = trim(value);
     }
   }
-  if (!destination.empty()) judge_destination(destination, deliberation);
-  if (deliberation.refused()) return;
-  deliberation.step(dlq_source, has_dlq_key, "{}",
-                    has_dlq_key ? "the DLQ settings are valid" : "the item has no DLQ setting");
+  if (!destination.empty()) judge_destination(destination, builder);
+  if (builder.refused()) return;
+  builder.step(dlq_source, has_dlq_key, "{}",
+               has_dlq_key ? "the DLQ settings are valid" : "the item has no DLQ setting");
 }
 
 }  // namespace topicgate::policy

@@ -4,12 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 
 namespace topicgate::policy {
 
 // `entries` name each key once.
 void validate_dlq(ResourceKind kind, std::string_view name, const std::vector<ConfigEntry>& entries,
-                  Deliberation& deliberation);
+                  DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

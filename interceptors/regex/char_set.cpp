@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "interceptors/regex.h"
+#include "interceptors/regex/error.h"
 
 namespace topicgate::policy {
 namespace {

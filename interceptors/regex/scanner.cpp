@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "interceptors/core/text.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/error.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 

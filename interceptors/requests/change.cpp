@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "interceptors/chain/upkeep.h"
-#include "interceptors/core/text.h"
+#include "interceptors/chain/forced_keys.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/dlq/validator.h"
 #include "interceptors/kafka/errors.h"
@@ -11,6 +10,7 @@
 #include "interceptors/kafka/values.h"
 #include "interceptors/requests/requests.h"
 #include "interceptors/rules/enforcement.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
@@ -45,19 +45,19 @@ std::optional<Refusal> find_malformed_entry(const ConfigChange& change) {
 }
 
 // Null if the item has been put off or refused.
-const Fact* describe_topic(const std::string& name, Deliberation& deliberation) {
+const Fact* describe_topic(const std::string& name, DecisionBuilder& builder) {
   const Need need{Need::Kind::topic_configs, name};
-  const Fact* topic = deliberation.fact(need);
+  const Fact* topic = builder.fact(need);
   if (topic == nullptr || topic->error_code == 0) return topic;
-  deliberation.refuse(lookup_source, failed_lookup(need, *topic));
+  builder.refuse(lookup_source, failed_lookup(need, *topic));
   return nullptr;
 }
 
-void explain_idle_chain(const Chain& chain, Deliberation& deliberation) {
+void explain_idle_chain(const Chain& chain, DecisionBuilder& builder) {
   for (const auto& link : chain) {
-    if (!deliberation.explaining() || deliberation.skips(link->traits().name)) continue;
-    static_cast<void>(accept_verdict(*link, passes("the change cannot affect a key that it forces"),
-                                     deliberation));
+    if (!builder.explaining() || builder.skips(link->traits().name)) continue;
+    static_cast<void>(
+        accept_match(*link, passes("the change cannot affect a key that it forces"), builder));
   }
 }
 
@@ -76,53 +76,53 @@ bool chain_may_act(const ConfigChange& change, const Rules& rules, const Chain& 
 
 // The entries to send.
 std::vector<ConfigEntry> decide_topic_change(const ConfigChange& change, const Chain& chain,
-                                             Deliberation& deliberation) {
-  const Rules rules = select_rules(change.name, Callers::known, deliberation);
+                                             DecisionBuilder& builder) {
+  const Rules rules = select_rules(change.name, builder);
   const bool chain_acts =
-      !deliberation.refused() && chain_may_act(change, rules, chain, deliberation.options());
-  const bool needs_topic = rules_need_topic(rules, change, deliberation) || chain_acts;
-  const Fact* topic = needs_topic ? describe_topic(change.name, deliberation) : nullptr;
-  if (deliberation.refused() || (needs_topic && topic == nullptr)) {
-    explain_idle_chain(chain, deliberation);
+      !builder.refused() && chain_may_act(change, rules, chain, builder.options());
+  const bool needs_topic = rules_need_topic(rules, change, builder) || chain_acts;
+  const Fact* topic = needs_topic ? describe_topic(change.name, builder) : nullptr;
+  if (builder.refused() || (needs_topic && topic == nullptr)) {
+    explain_idle_chain(chain, builder);
     return {};
   }
 
   const Alteration alteration(change, topic);
   Draft draft(alteration.asked());
-  shape_alteration(rules, alteration, draft, deliberation);
+  shape_alteration(rules, alteration, draft, builder);
   if (chain_acts) {
-    keep_forced_keys(chain, alteration, draft, deliberation);
+    keep_forced_keys(chain, alteration, draft, builder);
   } else {
-    explain_idle_chain(chain, deliberation);
+    explain_idle_chain(chain, builder);
   }
   if (!rules.empty() && draft.drops_a_key()) {  // a second pass, as for a new topic
-    shape_alteration(rules, alteration, draft, deliberation);
-    keep_forced_keys(chain, alteration, draft, deliberation);
+    shape_alteration(rules, alteration, draft, builder);
+    keep_forced_keys(chain, alteration, draft, builder);
   }
   // The rules judge last here, or they would refuse the deletion of a key that the chain puts back.
-  const TopicView result = view_of(change.name, draft.configs(), topic, deliberation.profile());
+  const TopicView result = view_of(change.name, draft.configs(), topic, builder.profile());
   const auto left_to_chain = [&](std::string_view key) {
     const Interceptor* forcing = find_forcing(chain, result, key);
     return forcing != nullptr && same_value(key, draft.get(key), forcing->traits().forced_value);
   };
-  judge_alteration(rules, alteration, draft, left_to_chain, deliberation);
+  judge_alteration(rules, alteration, draft, left_to_chain, builder);
 
   // Another spelling of the value that the client asked for is not worth a rewrite.
   std::vector<Edit> edits = draft.edits();
   std::erase_if(edits, [](const Edit& edit) {
     return same_value(edit.change.key, edit.change.old_value, edit.change.new_value);
   });
-  for (const Edit& edit : edits) deliberation.record(edit);
+  for (const Edit& edit : edits) builder.record(edit);
   return alteration.entries_with(edits);
 }
 
 }  // namespace
 
-Decision decide_change(const ConfigChange& change, const Chain& chain, Deliberation& deliberation) {
-  const Options& options = deliberation.options();
+Decision decide_change(const ConfigChange& change, const Chain& chain, DecisionBuilder& builder) {
+  const Options& options = builder.options();
   const bool is_topic = change.kind == ResourceKind::topic;
   if (!is_topic && change.kind != ResourceKind::broker && change.kind != ResourceKind::group) {
-    return deliberation.conclude(change.configs);
+    return builder.finish(change.configs);
   }
 
   // No topic has an illegal name, so the broker is certain to refuse a change to one.
@@ -131,12 +131,11 @@ Decision decide_change(const ConfigChange& change, const Chain& chain, Deliberat
                            std::ranges::any_of(change.configs, is_dlq_key, &ConfigEntry::key);
   if (has_dlq_key || (is_governed && shapes_topics(chain, options))) {
     if (auto refusal = find_malformed_entry(change)) {
-      deliberation.refuse(malformed_source, std::move(*refusal));
+      builder.refuse(malformed_source, std::move(*refusal));
     }
   }
-  validate_dlq(change.kind, change.name, change.configs, deliberation);
-  return deliberation.conclude(is_governed ? decide_topic_change(change, chain, deliberation)
-                                           : change.configs);
+  validate_dlq(change.kind, change.name, change.configs, builder);
+  return builder.finish(is_governed ? decide_topic_change(change, chain, builder) : change.configs);
 }
 
 }  // namespace topicgate::policy

@@ -4,19 +4,19 @@
 #include <string_view>
 
 #include "interceptors/chain/chain.h"
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 
 namespace topicgate::policy {
 
 // In Decision::decided_by, for an item that a broker would refuse too.
 inline constexpr std::string_view malformed_source = "request";
 
-// `existing` is null, except in a survey: there it describes the topic, and the caller is unknown.
+// `existing` is null, except in a scan: there it describes the topic.
 [[nodiscard]] Decision decide_creation(const NewTopic& topic, const Fact* existing,
-                                       const Chain& chain, Deliberation& deliberation);
+                                       const Chain& chain, DecisionBuilder& builder);
 [[nodiscard]] Decision decide_change(const ConfigChange& change, const Chain& chain,
-                                     Deliberation& deliberation);
-[[nodiscard]] Decision decide_resize(const Resize& resize, Deliberation& deliberation);
+                                     DecisionBuilder& builder);
+[[nodiscard]] Decision decide_resize(const Resize& resize, DecisionBuilder& builder);
 
 [[nodiscard]] inline bool shapes_topics(const Chain& chain, const Options& options) {
   return is_active(chain) || !options.rules.empty();

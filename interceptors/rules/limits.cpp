@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "interceptors/core/inheritance.h"
-#include "interceptors/core/text.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/rules/selection.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
@@ -53,14 +53,14 @@ bool is_one_of(std::string_view key, std::string_view value,
 
 // `shown` is the subject of the sentence: the key, its value and where that comes from.
 void pronounce(const Rule& rule, const std::string& shown, const std::optional<Breach>& breach,
-               Deliberation& deliberation) {
+               DecisionBuilder& builder) {
   if (breach) {
     refuse_by(rule,
               fmt::format("{} {} ({}).", shown, excerpt(breach->demand, max_demand_bytes),
                           breach->setting),
-              deliberation);
-  } else if (deliberation.explaining() && !deliberation.refused()) {
-    deliberation.step(source_of(rule), true, "{} is within its limits", shown);
+              builder);
+  } else if (builder.explaining() && !builder.refused()) {
+    builder.step(source_of(rule), true, "{} is within its limits", shown);
   }
 }
 
@@ -78,19 +78,19 @@ struct Effective {
 // Empty if the item has been refused or put off for want of the value.
 std::optional<Effective> effective_value(const Rule& rule, std::string_view key,
                                          const ConfigSet& configs, const Fact* existing,
-                                         Deliberation& deliberation) {
+                                         DecisionBuilder& builder) {
   if (const auto own = value_in(configs, key)) {
     return Effective{std::string(*own), show_value(key, *own)};
   }
-  if (const auto value = inherited_value(key, existing, deliberation)) {
+  if (const auto value = inherited_value(key, existing, builder)) {
     return Effective{*value, show_value(key, *value) + ", the cluster's default,"};
   }
-  if (!deliberation.waiting()) {
+  if (!builder.waiting()) {
     refuse_by(rule,
               fmt::format("Give {} an explicit value: {} limits it, and topicgate could not read "
                           "the cluster's default (that takes DescribeConfigs on the cluster).",
                           key, source_of(rule)),
-              deliberation);
+              builder);
   }
   return std::nullopt;
 }
@@ -133,29 +133,27 @@ std::optional<Breach> find_breach(const Rule& rule, const std::string& key,
 }
 
 void judge_value(const Rule& rule, const std::string& key, std::string_view value,
-                 Deliberation& deliberation) {
-  pronounce(rule, show_value(key, value), find_breach(rule, key, value), deliberation);
+                 DecisionBuilder& builder) {
+  pronounce(rule, show_value(key, value), find_breach(rule, key, value), builder);
 }
 
 void judge_key(const Rule& rule, const std::string& key, const ConfigSet& configs,
-               const Fact* existing, Deliberation& deliberation) {
-  const auto effective = effective_value(rule, key, configs, existing, deliberation);
+               const Fact* existing, DecisionBuilder& builder) {
+  const auto effective = effective_value(rule, key, configs, existing, builder);
   if (!effective) return;
   const auto breach = find_breach(rule, key, effective->value);
   const auto total_key = total_retention_key(key);
   const bool bounded = rule.at_least.contains(key) || rule.at_most.contains(key);
   if (breach || !bounded || !total_key || !follows_total_retention(key, effective->value)) {
-    pronounce(rule, effective->shown, breach, deliberation);
-  } else if (const auto total =
-                 effective_value(rule, *total_key, configs, existing, deliberation)) {
+    pronounce(rule, effective->shown, breach, builder);
+  } else if (const auto total = effective_value(rule, *total_key, configs, existing, builder)) {
     pronounce(rule, fmt::format("{}=-2 follows {}, and {}", key, *total_key, total->shown),
-              breach_of_bounds(rule, key, total->value), deliberation);
+              breach_of_bounds(rule, key, total->value), builder);
   }
 }
 
-void refuse_forbidden(const Rule& rule, std::string_view key, Deliberation& deliberation) {
-  refuse_by(rule, fmt::format("{} may not be set ({}).", key, setting_of(rule, "forbid")),
-            deliberation);
+void refuse_forbidden(const Rule& rule, std::string_view key, DecisionBuilder& builder) {
+  refuse_by(rule, fmt::format("{} may not be set ({}).", key, setting_of(rule, "forbid")), builder);
 }
 
 }  // namespace topicgate::policy

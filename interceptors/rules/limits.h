@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 
 namespace topicgate::policy {
 
@@ -25,13 +25,13 @@ struct Breach {
 
 // Refuses the item unless `value` satisfies the rule's limits on `key`.
 void judge_value(const Rule& rule, const std::string& key, std::string_view value,
-                 Deliberation& deliberation);
+                 DecisionBuilder& builder);
 
 // Likewise for the value that a topic with `configs` has: its own, or else the one it inherits.
 // `existing` may be null.
 void judge_key(const Rule& rule, const std::string& key, const ConfigSet& configs,
-               const Fact* existing, Deliberation& deliberation);
+               const Fact* existing, DecisionBuilder& builder);
 
-void refuse_forbidden(const Rule& rule, std::string_view key, Deliberation& deliberation);
+void refuse_forbidden(const Rule& rule, std::string_view key, DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -1,8 +1,8 @@
 #include "interceptors/rules/selection.h"
 
-#include "interceptors/core/text.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_names.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
@@ -55,31 +55,31 @@ Coverage covers_topic(const Rule& rule, std::string_view topic) {
   return {excluded == Match::yes ? Match::no : Match::gave_up, exclude_verb};
 }
 
-Rules select_rules(std::string_view topic, Callers callers, Deliberation& deliberation) {
+Rules select_rules(std::string_view topic, DecisionBuilder& builder) {
   Rules covering;
-  for (const Rule& rule : deliberation.options().rules) {
-    if (deliberation.refused() && deliberation.skips(source_of(rule))) continue;
-    if (callers == Callers::unknown && (rule.client_ids || rule.principals)) continue;
+  for (const Rule& rule : builder.options().rules) {
+    if (builder.refused() && builder.skips(source_of(rule))) continue;
+    if (!builder.caller_known() && (rule.client_ids || rule.principals)) continue;
 
     Coverage coverage = covers_topic(rule, topic);
-    if (coverage.match == Match::yes) coverage = covers_caller(rule, deliberation.caller());
+    if (coverage.match == Match::yes) coverage = covers_caller(rule, builder.caller());
     if (coverage.match == Match::gave_up) {
-      refuse_by(rule, regex_gave_up(setting_of(rule, coverage.selector)).message, deliberation);
+      refuse_by(rule, regex_gave_up(setting_of(rule, coverage.selector)).message, builder);
       continue;
     }
     if (coverage.match == Match::yes) covering.push_back(&rule);
-    if (deliberation.explaining()) {
-      deliberation.step(source_of(rule), coverage.match == Match::yes, "{}",
-                        explain_coverage(rule, coverage, deliberation.caller()));
+    if (builder.explaining()) {
+      builder.step(source_of(rule), coverage.match == Match::yes, "{}",
+                   explain_coverage(rule, coverage, builder.caller()));
     }
   }
-  if (deliberation.refused()) covering.clear();
+  if (builder.refused()) covering.clear();
   return covering;
 }
 
-void refuse_by(const Rule& rule, std::string message, Deliberation& deliberation) {
+void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder) {
   if (!rule.message.empty()) message += " " + excerpt(rule.message, max_operator_message_bytes);
-  deliberation.refuse(source_of(rule), {error::policy_violation, std::move(message)});
+  builder.refuse(source_of(rule), {error::policy_violation, std::move(message)});
 }
 
 }  // namespace topicgate::policy

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 
 namespace topicgate::policy {
 
@@ -26,14 +26,11 @@ struct Coverage {
 // `topic` is a legal name.
 [[nodiscard]] Coverage covers_topic(const Rule& rule, std::string_view topic);
 
-enum class Callers : std::uint8_t { known, unknown };
-
 // In the operator's order. A regex that gives up refuses the item. With unknown callers, rules
 // that select by client id or principal cover nothing.
-[[nodiscard]] Rules select_rules(std::string_view topic, Callers callers,
-                                 Deliberation& deliberation);
+[[nodiscard]] Rules select_rules(std::string_view topic, DecisionBuilder& builder);
 
 // POLICY_VIOLATION, with the rule's own message added.
-void refuse_by(const Rule& rule, std::string message, Deliberation& deliberation);
+void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

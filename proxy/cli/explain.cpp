@@ -24,7 +24,7 @@ policy::Fact offline_fact(const policy::Need& need) {
           "explain connects to the cluster only with --cluster"};
 }
 
-policy::Step look_up_step(const policy::Need& need, const policy::Fact& fact, bool offline) {
+policy::ExplainStep look_up_step(const policy::Need& need, const policy::Fact& fact, bool offline) {
   const std::string config = need.kind == policy::Need::Kind::topic_configs
                                  ? "the config of topic " + need.name
                                  : "the config of the cluster";
@@ -40,7 +40,7 @@ policy::Step look_up_step(const policy::Need& need, const policy::Fact& fact, bo
 Decision decide_with_steps(const policy::Policy& policy, const Question& question,
                            std::optional<Inspector>& cluster) {
   policy::Facts facts;
-  std::vector<policy::Step> look_ups;
+  std::vector<policy::ExplainStep> look_ups;
   const auto decide = [&](const auto& item) {
     return policy.decide(item, {.caller = question.caller, .facts = facts, .explain = true});
   };
@@ -65,7 +65,7 @@ std::map<std::string, std::string> resulting_configs(const Decision& decision) {
 
 Json decision_json(const Decision& decision, bool audit_only) {
   Json steps = Json::array();
-  for (const policy::Step& step : decision.steps) {
+  for (const policy::ExplainStep& step : decision.steps) {
     steps.push_back({{"name", step.name}, {"matched", step.matched}, {"reason", step.reason}});
   }
   return {
@@ -110,7 +110,7 @@ std::vector<Row> result_rows(const Decision& decision) {
 }
 
 void print_decision(const Decision& decision, bool audit_only) {
-  print_section("Steps", rows_of(decision.steps, [](const policy::Step& step) {
+  print_section("Steps", rows_of(decision.steps, [](const policy::ExplainStep& step) {
                   return Row{step.name, step.matched ? "matched" : "skipped", step.reason};
                 }));
   print_section("Changes", rows_of(decision.changes,

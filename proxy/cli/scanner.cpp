@@ -11,7 +11,7 @@
 #include "codec/messages/list_config_resources.h"
 #include "codec/messages/list_groups.h"
 #include "conf/text.h"
-#include "interceptors/survey.h"
+#include "interceptors/scan.h"
 #include "proxy/cli/inspector.h"
 #include "proxy/cli/output.h"
 #include "proxy/cli/progress.h"
@@ -72,8 +72,8 @@ class Scanner {
   void judge_topic(const std::string& name, TopicSize size, const policy::Fact& fact) {
     if (fact.error_code == codec::error::unknown_topic_or_partition) return;  // deleted meanwhile
     if (fact.error_code != 0) return unreadable("topic", name, fact);
-    policy::Decision decision =
-        policy::survey_topic(policy_, {name, size.partitions, size.replication_factor, fact});
+    policy::Decision decision = policy::scan_topic(
+        policy_, {name, size.partitions, size.replication_factor, fact}, inquiry_);
     if (decision.outcome == policy::Outcome::unchanged) return;
     std::vector<std::string> changes;
     std::ranges::transform(decision.changes, std::back_inserter(changes), change_text);
@@ -131,8 +131,8 @@ class Scanner {
                    facts_[{Need::Kind::topic_configs, name}] = std::move(fact);
                  });
     for (const auto& [group, topic] : dlq_by_group) {
-      using Kind = policy::DlqVerdict::Kind;
-      const auto verdict = policy::survey_dlq(policy_.options(), topic, facts_);
+      using Kind = policy::DlqFinding::Kind;
+      const auto verdict = policy::scan_dlq(policy_, topic, inquiry_);
       if (verdict.kind == Kind::unknown) unchecked("group", group, verdict.reason);
       if (verdict.kind == Kind::loses_records) {
         result_.findings.push_back(
@@ -174,6 +174,8 @@ class Scanner {
   Inspector inspector_;
   std::set<std::string> groups_;
   policy::Facts facts_;
+  const policy::Caller nobody_;
+  const policy::Inquiry inquiry_{.caller = nobody_, .facts = facts_, .caller_known = false};
   ScanResult result_;
 };
 

@@ -18,11 +18,11 @@ class AuditTimestampForce final : public Interceptor {
     return enabled_ ? "" : "audit.timestamp.force.enable=false";
   }
 
-  [[nodiscard]] Verdict match_config(const TopicView& topic) const override {
+  [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     return topic.compacted ? passes("the topic is compacted") : matches();
   }
 
-  [[nodiscard]] Verdict match_name(std::string_view name) const override {
+  [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
     return name.starts_with("audit.") ? matches("the name starts with audit.")
                                       : passes("the name does not start with audit.");
   }

@@ -14,12 +14,12 @@ struct ExampleChain {
   ExampleChain() { chain.insert(chain.begin(), std::make_unique<AuditTimestampForce>(true)); }
 
   Decision decide(const NewTopic& item) {
-    Deliberation deliberation(options, inquiry);
-    return decide_creation(item, nullptr, chain, deliberation);
+    DecisionBuilder builder(options, inquiry);
+    return decide_creation(item, nullptr, chain, builder);
   }
   Decision decide(const ConfigChange& item) {
-    Deliberation deliberation(options, inquiry);
-    return decide_change(item, chain, deliberation);
+    DecisionBuilder builder(options, inquiry);
+    return decide_change(item, chain, builder);
   }
 
   Options options = both_forced();

@@ -2,7 +2,7 @@
 #include <array>
 #include <random>
 
-#include "interceptors/review.h"
+#include "interceptors/lint.h"
 #include "tests/unit/interceptors/support.h"
 
 namespace topicgate::policy::test {
@@ -131,7 +131,7 @@ TEST_CASE("deciding the result of a decision changes nothing") {
     INFO("seed ", seed);
     Dice dice(seed);
     const Options options = dice.options();
-    if (!review(options).errors.empty()) continue;
+    if (!lint(options).errors.empty()) continue;
     Bench bench(options);
     for (const std::string& name : Names{"orders", "diskless-a", "tmp-a", "__mine"}) {
       NewTopic item{name, dice.pick({-1, 1, 3}), dice.pick({-1, 1, 3}), {}, dice.entries(false)};

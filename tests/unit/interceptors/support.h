@@ -111,7 +111,7 @@ inline std::string show(const Decision& decision) {
 // A line per step: "+" if it matched or else "-", its name and its reason.
 inline std::string show_steps(const Decision& decision) {
   std::string text;
-  for (const Step& step : decision.steps) {
+  for (const ExplainStep& step : decision.steps) {
     text += (step.matched ? "+ " : "- ") + step.name + ": " + step.reason + "\n";
   }
   return text;

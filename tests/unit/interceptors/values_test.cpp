@@ -1,6 +1,6 @@
 #include "interceptors/kafka/values.h"
 
-#include "interceptors/core/text.h"
+#include "interceptors/text.h"
 #include "tests/unit/interceptors/support.h"
 
 namespace topicgate::policy::test {

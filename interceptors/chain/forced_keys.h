@@ -11,6 +11,6 @@ namespace topicgate::policy {
                                      const Options& options);
 
 void keep_forced_keys(const Chain& chain, const Alteration& alteration, Draft& draft,
-                      Deliberation& deliberation);
+                      DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -19,11 +19,12 @@ struct ExistingTopic {
 };
 
 // The decision on creating the topic as it stands; anything but `unchanged` is a finding, told by
-// `changes` or `message`. It needs no further facts. Who created a topic is not known, so rules
-// that select by client id or principal are left out.
-[[nodiscard]] Decision survey_topic(const Policy& policy, const ExistingTopic& topic);
+// `changes` or `message`. It asks for no facts, so put the cluster's configs among those of
+// `inquiry`. Who created a topic is not known, so Inquiry::caller_known is usually false.
+[[nodiscard]] Decision scan_topic(const Policy& policy, const ExistingTopic& topic,
+                                  const Inquiry& inquiry);
 
-struct DlqVerdict {
+struct DlqFinding {
   // Not empty: nothing is decided yet. Add these to the facts, failed or not, and ask again.
   std::vector<Need> needs;
   enum class Kind : std::uint8_t {
@@ -36,9 +37,9 @@ struct DlqVerdict {
 };
 
 // Whether Kafka would write a dead letter to `dlq_topic`, whatever `dlq.validation` says. The
-// cluster's own prefix and auto-create count here; `options` stands in where they cannot be read.
+// cluster's own prefix and auto-create count here; the profile stands in where they cannot be read.
 // It needs the cluster's configs and those of `dlq_topic`, so a caller may fetch them beforehand.
-[[nodiscard]] DlqVerdict survey_dlq(const Options& options, std::string_view dlq_topic,
-                                    const Facts& facts);
+[[nodiscard]] DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic,
+                                  const Inquiry& inquiry);
 
 }  // namespace topicgate::policy

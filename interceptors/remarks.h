@@ -1,10 +1,8 @@
-// What is wrong with a set of options, as far as it can be told without a cluster.
+// What is wrong with the policy's settings.
 #pragma once
 
 #include <string>
 #include <vector>
-
-#include "interceptors/options.h"
 
 namespace topicgate::policy {
 
@@ -13,11 +11,9 @@ struct Remark {
   std::string message;  // reads after "SETTING: ", and names any other setting involved
 };
 
-struct Review {
+struct LintReport {
   std::vector<Remark> errors;  // a Policy must not be built from these options
   std::vector<Remark> warnings;
 };
-
-[[nodiscard]] Review review(const Options& options);
 
 }  // namespace topicgate::policy

@@ -1,4 +1,4 @@
-#include "interceptors/rules/samples.h"
+#include "interceptors/lint/samples.h"
 
 #include <algorithm>
 #include <array>

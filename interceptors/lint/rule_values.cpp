@@ -4,9 +4,9 @@
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/lint/rules.h"
 #include "interceptors/rules/limits.h"
 #include "interceptors/rules/selection.h"
-#include "interceptors/rules/soundness.h"
 
 namespace topicgate::policy {
 namespace {
@@ -41,13 +41,13 @@ std::string bound_fault(const std::string& key, const std::string& bound) {
   return magnitude(key, bound) ? "" : "it must be a number";
 }
 
-class RuleValueReview {
+class RuleValueLint {
  public:
-  RuleValueReview(const Rule& rule, Review& review) : rule_(rule), review_(review) {}
+  RuleValueLint(const Rule& rule, LintReport& problems) : rule_(rule), problems_(problems) {}
 
   void key(const std::string& setting, const std::string& name) {
     if (find_topic_key(name) != nullptr || is_dlq_key(name)) return;
-    review_.warnings.push_back(
+    problems_.warnings.push_back(
         {setting, fmt::format("Kafka 4.4 has no topic config '{}'; check its spelling", name)});
   }
 
@@ -63,23 +63,23 @@ class RuleValueReview {
 
   void value(const std::string& setting, std::string_view text, std::string_view fault) {
     if (fault.empty()) return;
-    review_.errors.push_back({setting, fmt::format("'{}' is not valid: {}", text, fault)});
+    problems_.errors.push_back({setting, fmt::format("'{}' is not valid: {}", text, fault)});
   }
 
   void selector(std::string_view verb, const std::optional<RegexList>& regexes) {
     if (!regexes || !regexes->empty()) return;
-    review_.warnings.push_back({setting_of(rule_, verb), "is empty, so it matches nothing"});
+    problems_.warnings.push_back({setting_of(rule_, verb), "is empty, so it matches nothing"});
   }
 
  private:
   const Rule& rule_;
-  Review& review_;
+  LintReport& problems_;
 };
 
 }  // namespace
 
-void review_rule_values(const Rule& rule, Review& review) {
-  RuleValueReview check(rule, review);
+void lint_rule_values(const Rule& rule, LintReport& problems) {
+  RuleValueLint check(rule, problems);
   check.values("default", rule.defaults, rule_value_fault);
   check.values("force", rule.forced, rule_value_fault);
   check.values("at.least", rule.at_least, bound_fault);
@@ -87,7 +87,7 @@ void review_rule_values(const Rule& rule, Review& review) {
   for (const auto& [key, choices] : rule.one_of) {
     const std::string setting = setting_of(rule, "one.of", key);
     check.key(setting, key);
-    if (choices.empty()) review.errors.push_back({setting, "is empty, so it can never be met"});
+    if (choices.empty()) problems.errors.push_back({setting, "is empty, so it can never be met"});
     for (const std::string& choice : choices) {
       check.value(setting, choice, rule_value_fault(key, choice));
     }
@@ -100,7 +100,7 @@ void review_rule_values(const Rule& rule, Review& review) {
   check.selector("principal.regexes", rule.principals);
   if (!rule.deny && rule.defaults.empty() && rule.forced.empty() && rule.forbidden.empty() &&
       limited_keys(rule).empty()) {
-    review.warnings.push_back(
+    problems.warnings.push_back(
         {"rules", fmt::format("the rule '{}' sets, limits and denies nothing", rule.name)});
   }
 }

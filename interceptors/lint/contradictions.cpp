@@ -2,10 +2,10 @@
 
 #include "interceptors/chain/chain.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/lint/rules.h"
+#include "interceptors/lint/samples.h"
 #include "interceptors/rules/limits.h"
-#include "interceptors/rules/samples.h"
 #include "interceptors/rules/selection.h"
-#include "interceptors/rules/soundness.h"
 
 namespace topicgate::policy {
 namespace {
@@ -18,8 +18,8 @@ constexpr std::size_t max_remarks = 50;
 class Comparison {
  public:
   // `where` ends each message.
-  Comparison(const Rule& rule, const Rule& other, std::string where, Review& review)
-      : rule_(rule), other_(other), where_(std::move(where)), review_(review) {}
+  Comparison(const Rule& rule, const Rule& other, std::string where, LintReport& problems)
+      : rule_(rule), other_(other), where_(std::move(where)), problems_(problems) {}
 
   void run() {
     for (const auto& [key, value] : rule_.forced) compare_forced(key, value);
@@ -40,7 +40,7 @@ class Comparison {
   // True if the other rule forbids the key.
   bool compare_with_forbid(std::string_view verb, const std::string& key) {
     if (!is_forbidden(other_, key)) return false;
-    report(review_.errors, verb, key,
+    report(problems_.errors, verb, key,
            fmt::format("contradicts {}, which lists {}", setting_of(other_, "forbid"), key));
     return true;
   }
@@ -49,11 +49,11 @@ class Comparison {
     if (compare_with_forbid("force", key)) return;
     const auto rival = other_.forced.find(key);
     if (const auto breach = find_breach(other_, key, value)) {
-      report(review_.errors, "force", key,
+      report(problems_.errors, "force", key,
              fmt::format("contradicts {}: {} {}", breach->setting, value, breach->demand));
     } else if (other_comes_first() && rival != other_.forced.end() &&
                !same_value(key, value, rival->second)) {
-      report(review_.errors, "force", key,
+      report(problems_.errors, "force", key,
              fmt::format("contradicts {}: {} is not {}", setting_of(other_, "force", key), value,
                          rival->second));
     }
@@ -65,7 +65,7 @@ class Comparison {
     if (never_counts || compare_with_forbid("default", key)) return;
     if (const auto breach = find_breach(other_, key, value)) {
       // Between two rules a client can still give a value of its own, as may be intended.
-      report(&rule_ == &other_ ? review_.errors : review_.warnings, "default", key,
+      report(&rule_ == &other_ ? problems_.errors : problems_.warnings, "default", key,
              fmt::format("contradicts {}: {} {}", breach->setting, value, breach->demand));
     }
   }
@@ -75,7 +75,7 @@ class Comparison {
     if (most == other_.at_most.end() || magnitude(key, least) <= magnitude(key, most->second)) {
       return;
     }
-    report(review_.errors, "at.least", key,
+    report(problems_.errors, "at.least", key,
            fmt::format("can never be met: it contradicts {}, as {} is above {}",
                        setting_of(other_, "at.most", key), least, most->second));
   }
@@ -87,7 +87,7 @@ class Comparison {
       if (!breach) return;
     }
     if (!breach) return;
-    report(review_.errors, "one.of", key,
+    report(problems_.errors, "one.of", key,
            fmt::format("can never be met: it contradicts {}, which allows none of its values",
                        breach->setting));
   }
@@ -95,12 +95,12 @@ class Comparison {
   const Rule& rule_;
   const Rule& other_;
   std::string where_;
-  Review& review_;
+  LintReport& problems_;
 };
 
 // The chain runs after the rules, so it has the last word on its keys.
 void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Options& options,
-                        Review& review) {
+                        LintReport& problems) {
   const Rule& rule = sampled.rule;
   std::vector<std::string> topics = sample_topics(options.diskless_include, rule);
   topics.insert(topics.end(), sampled.topics.begin(), sampled.topics.end());
@@ -111,7 +111,7 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
       const Interceptor* forcing =
           find_forcing(chain, view_of(topic, configs, nullptr, options.stated_profile), key);
       if (forcing == nullptr || same_value(key, value, forcing->traits().forced_value)) continue;
-      review.errors.push_back(
+      problems.errors.push_back(
           {setting_of(rule, "force", key),
            fmt::format("contradicts {}, which sets {}={} on topics such as '{}'",
                        forcing->traits().setting, key, forcing->traits().forced_value, topic)});
@@ -120,35 +120,35 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
   }
 }
 
-void compare_pairs(const std::vector<SampledRule>& rules, Review& review) {
+void compare_pairs(const std::vector<SampledRule>& rules, LintReport& problems) {
   for (auto later = rules.begin(); later != rules.end(); ++later) {
     for (auto earlier = rules.begin(); earlier != later; ++earlier) {
-      if (review.errors.size() >= max_remarks) return;
+      if (problems.errors.size() >= max_remarks) return;
       const auto topic = shared_topic(*earlier, *later);
       if (!topic) continue;
       const std::string where = fmt::format(" (both rules cover topics such as '{}')", *topic);
-      const std::size_t warnings_kept = std::max(review.warnings.size(), max_remarks);
-      Comparison(later->rule, earlier->rule, where, review).run();
-      Comparison(earlier->rule, later->rule, where, review).run();
-      if (review.warnings.size() > warnings_kept) review.warnings.resize(warnings_kept);
+      const std::size_t warnings_kept = std::max(problems.warnings.size(), max_remarks);
+      Comparison(later->rule, earlier->rule, where, problems).run();
+      Comparison(earlier->rule, later->rule, where, problems).run();
+      if (problems.warnings.size() > warnings_kept) problems.warnings.resize(warnings_kept);
     }
   }
 }
 
 }  // namespace
 
-void review_contradictions(const Options& options, Review& review) {
+void lint_contradictions(const Options& options, LintReport& problems) {
   const Chain chain = make_chain(options);
   std::vector<SampledRule> compared;
   for (const Rule& rule : options.rules) {
-    Comparison(rule, rule, {}, review).run();
+    Comparison(rule, rule, {}, problems).run();
     SampledRule sampled(rule);
-    compare_with_chain(sampled, chain, options, review);
+    compare_with_chain(sampled, chain, options, problems);
     if (compared.size() < max_rules_compared) compared.push_back(std::move(sampled));
   }
-  compare_pairs(compared, review);
+  compare_pairs(compared, problems);
   if (options.rules.size() > max_rules_compared) {
-    review.warnings.push_back(
+    problems.warnings.push_back(
         {"rules", fmt::format("only the first {} rules are checked against each other",
                               max_rules_compared)});
   }

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "interceptors/core/draft.h"
+#include "interceptors/inquiry.h"
 #include "interceptors/options.h"
-#include "interceptors/policy.h"
 
 namespace topicgate::policy {
 
@@ -25,13 +25,14 @@ struct Refusal {
 // For a regex of `setting` that reached its limit.
 [[nodiscard]] Refusal regex_gave_up(std::string_view setting);
 
-class Deliberation {
+class DecisionBuilder {
  public:
-  Deliberation(const Options& options, const Inquiry& inquiry)
+  DecisionBuilder(const Options& options, const Inquiry& inquiry)
       : options_(options), inquiry_(inquiry) {}
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Caller& caller() const { return inquiry_.caller; }
+  [[nodiscard]] bool caller_known() const { return inquiry_.caller_known; }
 
   // Null if it has not been fetched, which puts the decision off. Carry on regardless, as far as
   // possible, so that all that is needed is asked for at once.
@@ -62,8 +63,8 @@ class Deliberation {
   [[nodiscard]] bool skips(std::string_view name);
 
   // `configs` and the counts go to the broker, unless the item is refused or put off.
-  [[nodiscard]] Decision conclude(std::vector<ConfigEntry> configs, std::int32_t partitions = -1,
-                                  std::int32_t replication_factor = -1);
+  [[nodiscard]] Decision finish(std::vector<ConfigEntry> configs, std::int32_t partitions = -1,
+                                std::int32_t replication_factor = -1);
 
  private:
   const Options& options_;

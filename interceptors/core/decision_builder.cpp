@@ -1,9 +1,9 @@
-#include "interceptors/core/deliberation.h"
+#include "interceptors/core/decision_builder.h"
 
 #include <algorithm>
 
-#include "interceptors/core/text.h"
 #include "interceptors/kafka/errors.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 
@@ -33,7 +33,7 @@ Refusal regex_gave_up(std::string_view setting) {
                       setting)};
 }
 
-const Fact* Deliberation::fact(const Need& need) {
+const Fact* DecisionBuilder::fact(const Need& need) {
   if (const auto found = inquiry_.facts.find(need); found != inquiry_.facts.end()) {
     return &found->second;
   }
@@ -43,7 +43,7 @@ const Fact* Deliberation::fact(const Need& need) {
   return nullptr;
 }
 
-const Profile& Deliberation::profile() {
+const Profile& DecisionBuilder::profile() {
   if (profile_) return *profile_;
   Profile known = options_.stated_profile;
   if (inquiry_.own_profile != nullptr) known = merged(std::move(known), *inquiry_.own_profile);
@@ -54,13 +54,13 @@ const Profile& Deliberation::profile() {
   return profile_.emplace(merged(std::move(known), options_.saved_profile));
 }
 
-const Profile& Deliberation::full_profile() {
+const Profile& DecisionBuilder::full_profile() {
   const Profile* own = inquiry_.own_profile;
   if (own == nullptr || own->topic_defaults.empty()) fact({Need::Kind::cluster_configs});
   return profile();
 }
 
-void Deliberation::refuse(std::string_view source, Refusal refusal) {
+void DecisionBuilder::refuse(std::string_view source, Refusal refusal) {
   if (refused()) return;
   step(source, true, "refuses: {}", refusal.message);
   decision_.outcome = Outcome::refused;
@@ -71,7 +71,7 @@ void Deliberation::refuse(std::string_view source, Refusal refusal) {
   decision_.warnings.clear();
 }
 
-void Deliberation::record(const Edit& edit) {
+void DecisionBuilder::record(const Edit& edit) {
   if (refused()) return;
   decision_.outcome = Outcome::rewritten;
   decision_.changes.push_back(edit.change);
@@ -80,13 +80,13 @@ void Deliberation::record(const Edit& edit) {
   }
 }
 
-bool Deliberation::skips(std::string_view name) {
+bool DecisionBuilder::skips(std::string_view name) {
   if (refused()) step(name, false, "the item is already refused");
   return refused();
 }
 
-Decision Deliberation::conclude(std::vector<ConfigEntry> configs, std::int32_t partitions,
-                                std::int32_t replication_factor) {
+Decision DecisionBuilder::finish(std::vector<ConfigEntry> configs, std::int32_t partitions,
+                                 std::int32_t replication_factor) {
   if (refused()) {
     decision_.needs.clear();
     return std::move(decision_);

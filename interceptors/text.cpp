@@ -1,4 +1,4 @@
-#include "interceptors/core/text.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 

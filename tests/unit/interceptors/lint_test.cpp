@@ -1,4 +1,4 @@
-#include "interceptors/review.h"
+#include "interceptors/lint.h"
 
 #include "tests/unit/interceptors/support.h"
 
@@ -12,32 +12,32 @@ std::string lines_of(const std::vector<Remark>& remarks) {
 }
 
 // The rules are named "a" and "b".
-Review review_rules(std::vector<Rule> rules) {
+LintReport lint_rules(std::vector<Rule> rules) {
   char name = 'a';
   for (Rule& rule : rules) rule.name.assign(1, name++);
-  return review({.rules = std::move(rules)});
+  return lint({.rules = std::move(rules)});
 }
 
 void check_error(std::vector<Rule> rules, std::initializer_list<std::string_view> parts) {
-  const Review found = review_rules(std::move(rules));
+  const LintReport found = lint_rules(std::move(rules));
   CHECK(found.errors.size() == 1);
   check_mentions(lines_of(found.errors), parts);
 }
 
-void check_clean(const Review& found) {
+void check_clean(const LintReport& found) {
   CHECK(lines_of(found.errors) + lines_of(found.warnings) == "");
 }
 
 }  // namespace
 
 TEST_CASE("sound options draw no remark") {
-  check_clean(review({}));
-  check_clean(review(both_forced()));
+  check_clean(lint({}));
+  check_clean(lint(both_forced()));
   check_clean(
-      review_rules({{.defaults = {{"retention.ms", "5"}},
-                     .forced = {{"compression.type", "zstd"}},
-                     .at_least = {{"retention.ms", "5"}, {"replication.factor", "3"}},
-                     .at_most = {{"retention.ms", "-1"}, {"min.cleanable.dirty.ratio", ".5"}}}}));
+      lint_rules({{.defaults = {{"retention.ms", "5"}},
+                   .forced = {{"compression.type", "zstd"}},
+                   .at_least = {{"retention.ms", "5"}, {"replication.factor", "3"}},
+                   .at_most = {{"retention.ms", "-1"}, {"min.cleanable.dirty.ratio", ".5"}}}}));
 }
 
 TEST_CASE("a value that no topic can have is an error") {
@@ -75,22 +75,22 @@ TEST_CASE("two rules contradict each other only where they meet") {
   check_error({{.at_least = {{"partitions", "6"}}},
                {.client_ids = regexes({"app"}), .at_most = {{"partitions", "3"}}}},
               {"rules.a.at.least.partitions", "rules.b.at.most.partitions"});
-  check_clean(review_rules({zstd, zstd}));
+  check_clean(lint_rules({zstd, zstd}));
 
   lz4.include_topics = regexes({"logs-.*"});
-  check_clean(review_rules({zstd, lz4}));
+  check_clean(lint_rules({zstd, lz4}));
   lz4.include_topics.reset();
   lz4.exclude_topics = regexes({"orders-.*"});
-  check_clean(review_rules({zstd, lz4}));
-  check_clean(review_rules({{.principals = regexes({"User:a"}), .forced = zstd.forced},
-                            {.principals = regexes({"User:b"}), .forced = lz4.forced}}));
+  check_clean(lint_rules({zstd, lz4}));
+  check_clean(lint_rules({{.principals = regexes({"User:a"}), .forced = zstd.forced},
+                          {.principals = regexes({"User:b"}), .forced = lz4.forced}}));
 }
 
 TEST_CASE("a default that another rule refuses is a warning, unless it never counts") {
   const Rule general{.defaults = {{"retention.ms", "9"}}};
   const Rule special{.defaults = {{"retention.ms", "1"}}, .at_most = {{"retention.ms", "5"}}};
-  check_clean(review_rules({special, general}));
-  const Review found = review_rules({general, special});
+  check_clean(lint_rules({special, general}));
+  const LintReport found = lint_rules({general, special});
   CHECK(found.errors.empty());
   check_mentions(lines_of(found.warnings),
                  {"rules.a.default.retention.ms", "rules.b.at.most.retention.ms"});
@@ -99,26 +99,26 @@ TEST_CASE("a default that another rule refuses is a warning, unless it never cou
 TEST_CASE("a force that the chain would override is an error") {
   Options options = both_forced();
   options.rules = {{.name = "a", .forced = {{"remote.storage.enable", "false"}}}};
-  check_mentions(lines_of(review(options).errors), {"classic.remote.storage.force.enable"});
+  check_mentions(lines_of(lint(options).errors), {"classic.remote.storage.force.enable"});
   options.rules[0].include_topics = regexes({"tmp-.*"});
-  check_clean(review(options));
+  check_clean(lint(options));
   options.rules = {{.name = "a", .forced = {{"diskless.enable", "false"}}}};
-  check_mentions(lines_of(review(options).errors), {"diskless.force.enable", "'diskless-x'"});
+  check_mentions(lines_of(lint(options).errors), {"diskless.force.enable", "'diskless-x'"});
 }
 
 TEST_CASE("other settings that cannot work are errors") {
-  check_mentions(lines_of(review({.stated_profile = {.dlq_prefix = "__x"}}).errors),
+  check_mentions(lines_of(lint({.stated_profile = {.dlq_prefix = "__x"}}).errors),
                  {"errors.deadletterqueue.topic.name.prefix", "__"});
   check_mentions(
       lines_of(
-          review({.stated_profile = {.topic_defaults = {{"cleanup.policy", "Compact"}}}}).errors),
+          lint({.stated_profile = {.topic_defaults = {{"cleanup.policy", "Compact"}}}}).errors),
       {"log.cleanup.policy"});
-  check_mentions(lines_of(review({.rules = {{.name = "a"}, {.name = "a"}}}).errors),
+  check_mentions(lines_of(lint({.rules = {{.name = "a"}, {.name = "a"}}}).errors),
                  {"more than once"});
 }
 
 TEST_CASE("settings that have no effect are warnings") {
-  const auto warnings = [](const Options& options) { return lines_of(review(options).warnings); };
+  const auto warnings = [](const Options& options) { return lines_of(lint(options).warnings); };
   check_mentions(warnings({.diskless_force = true, .stated_profile = {.diskless_system = false}}),
                  {"diskless.storage.system.enable=false"});
   check_mentions(warnings({.diskless_force = true}), {"is empty"});

@@ -1,12 +1,12 @@
-#include "interceptors/chain/upkeep.h"
+#include "interceptors/chain/forced_keys.h"
 
 #include <algorithm>
 
 #include "interceptors/core/inheritance.h"
-#include "interceptors/core/text.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
@@ -35,15 +35,15 @@ Refusal would_undo(const Interceptor::Traits& traits, std::string_view key,
 
 // For a topic that `interceptor` matches and that has its key.
 void keep_key(const Interceptor& interceptor, const Alteration& alteration, Draft& draft,
-              Deliberation& deliberation) {
+              DecisionBuilder& builder) {
   const Interceptor::Traits& traits = interceptor.traits();
   const std::string_view key = traits.forced_key;
   if (const auto asked = alteration.asked(key);
       asked && !same_value(key, asked, traits.forced_value)) {
-    deliberation.refuse(traits.name, would_undo(traits, key, *asked));
+    builder.refuse(traits.name, would_undo(traits, key, *asked));
   } else if (is_true(draft.get(traits.undone_by)) &&
              !is_true(alteration.before(traits.undone_by))) {
-    deliberation.refuse(traits.name, would_undo(traits, traits.undone_by, "true"));
+    builder.refuse(traits.name, would_undo(traits, traits.undone_by, "true"));
   } else if ((alteration.before(key) || draft.get(key)) &&
              !same_value(key, draft.get(key), traits.forced_value)) {
     draft.put(key, traits.forced_value, interceptor.origin());
@@ -64,35 +64,35 @@ bool chain_needs_topic(const Chain& chain, const ConfigChange& change, const Opt
 }
 
 void keep_forced_keys(const Chain& chain, const Alteration& alteration, Draft& draft,
-                      Deliberation& deliberation) {
-  const Options& options = deliberation.options();
+                      DecisionBuilder& builder) {
+  const Options& options = builder.options();
   const Fact* const existing = alteration.topic();
   const auto view = [&](const ConfigSet& configs) {
-    return view_of(alteration.name(), configs, existing, deliberation.profile());
+    return view_of(alteration.name(), configs, existing, builder.profile());
   };
   const TopicView before = view(alteration.before());
   const bool compaction_ends = before.compacted && !view(draft.configs()).compacted;
 
   for (const auto& link : chain) {
     const Interceptor::Traits& traits = link->traits();
-    if (deliberation.skips(traits.name)) continue;
+    if (builder.skips(traits.name)) continue;
     const bool has_key = same_value(traits.forced_key, live_value(*existing, traits.forced_key),
                                     traits.forced_value);
     if (compaction_ends && traits.acts_when_compaction_ends && !options.force_on_alter) {
-      if (accept_verdict(*link, verdict_of(*link, view(draft.configs())), deliberation)) {
-        apply_interceptor(*link, draft, deliberation);
+      if (accept_match(*link, match_topic(*link, view(draft.configs())), builder)) {
+        apply_interceptor(*link, draft, builder);
       }
     } else if (has_key || !link->disabled_by().empty()) {
-      if (accept_verdict(*link, verdict_of(*link, before), deliberation)) {
-        keep_key(*link, alteration, draft, deliberation);
+      if (accept_match(*link, match_topic(*link, before), builder)) {
+        keep_key(*link, alteration, draft, builder);
       }
     } else {
-      deliberation.step(traits.name, false, "the topic has no {}={} to keep", traits.forced_key,
-                        traits.forced_value);
+      builder.step(traits.name, false, "the topic has no {}={} to keep", traits.forced_key,
+                   traits.forced_value);
     }
   }
-  if (options.force_on_alter && !deliberation.refused()) {
-    run_chain(chain, view(draft.configs()), draft, deliberation);
+  if (options.force_on_alter && !builder.refused()) {
+    run_chain(chain, view(draft.configs()), draft, builder);
   }
 }
 

@@ -1,16 +1,16 @@
-#include "interceptors/review.h"
+#include "interceptors/lint.h"
 
 #include <set>
 
 #include "interceptors/chain/chain.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/rules/soundness.h"
+#include "interceptors/lint/rules.h"
 
 namespace topicgate::policy {
 namespace {
 
-void review_chain(const Options& options, Review& found) {
+void lint_chain(const Options& options, LintReport& found) {
   if (options.diskless_force && !options.has_diskless_system()) {
     found.warnings.push_back(
         {"diskless.force.enable", "has no effect while diskless.storage.system.enable=false"});
@@ -38,7 +38,7 @@ void review_chain(const Options& options, Review& found) {
   }
 }
 
-void review_dlq(const Options& options, Review& found) {
+void lint_dlq(const Options& options, LintReport& found) {
   if (!options.stated_profile.dlq_prefix) return;
   if (const std::string fault = dlq_prefix_fault(trim(*options.stated_profile.dlq_prefix));
       !fault.empty()) {
@@ -50,18 +50,18 @@ void review_dlq(const Options& options, Review& found) {
 
 }  // namespace
 
-Review review(const Options& options) {
-  Review found;
+LintReport lint(const Options& options) {
+  LintReport found;
   std::set<std::string_view> names;
   for (const Rule& rule : options.rules) {
     if (!names.insert(rule.name).second) {
       found.errors.push_back({"rules", fmt::format("lists '{}' more than once", rule.name)});
     }
-    review_rule_values(rule, found);
+    lint_rule_values(rule, found);
   }
-  if (found.errors.empty()) review_contradictions(options, found);
-  review_chain(options, found);
-  review_dlq(options, found);
+  if (found.errors.empty()) lint_contradictions(options, found);
+  lint_chain(options, found);
+  lint_dlq(options, found);
   return found;
 }
 

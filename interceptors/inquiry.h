@@ -1,0 +1,19 @@
+#pragma once
+
+#include "interceptors/facts.h"
+#include "interceptors/item.h"
+#include "interceptors/profile.h"
+
+namespace topicgate::policy {
+
+// Who asks, and what is known so far.
+struct Inquiry {
+  const Caller& caller;
+  const Facts& facts;
+  bool explain = false;                  // fill in Decision::steps
+  const Profile* own_profile = nullptr;  // topicgate's own reading, if it has one
+  // False where no client is involved, as in a scan. Whatever depends on the caller is left out.
+  bool caller_known = true;
+};
+
+}  // namespace topicgate::policy

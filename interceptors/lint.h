@@ -1,0 +1,11 @@
+// What is wrong with a set of options, as far as it can be told without a cluster.
+#pragma once
+
+#include "interceptors/options.h"
+#include "interceptors/remarks.h"
+
+namespace topicgate::policy {
+
+[[nodiscard]] LintReport lint(const Options& options);
+
+}  // namespace topicgate::policy
