@@ -19,14 +19,19 @@ def java_command(
     jars: Path | None = None,
     log_level: str = "warn",
     options: Sequence[str] = (),
+    resources: Sequence[Path] = (),
+    jdk: Path | None = None,
 ) -> list[str]:
-    """The command that runs class `main`, from `sources` or from `jars` (default: Kafka's)."""
+    """The command that runs class `main`, from `sources` or from `jars` (default: Kafka's).
+
+    `resources` are further folders for the class path. `jdk` replaces the one on PATH.
+    """
     jars = jars or kafka_jars()
-    classpath = [f"{jars}/*"]
+    classpath = [*map(str, resources), f"{jars}/*"]
     if sources:
-        classpath.insert(0, str(_compiled(sources, jars)))
+        classpath.insert(0, str(_compiled(sources, jars, jdk)))
     return [
-        "java",
+        _tool("java", jdk),
         *_JVM_OPTIONS,
         f"-Dorg.slf4j.simpleLogger.defaultLogLevel={log_level}",
         "-Dorg.slf4j.simpleLogger.showDateTime=true",
@@ -61,14 +66,18 @@ def run_java(
     return result.stdout
 
 
-def _compiled(sources: Sequence[Path], jars: Path) -> Path:
+def _tool(name: str, jdk: Path | None) -> str:
+    return str(jdk / "bin" / name) if jdk else name
+
+
+def _compiled(sources: Sequence[Path], jars: Path, jdk: Path | None) -> Path:
     digest = hashlib.sha256(jars.name.encode())
     for source in sorted(sources):
         digest.update(source.read_bytes())
 
     def compile_into(folder: Path) -> None:
         jvm = [f"-J{option}" for option in _JVM_OPTIONS]
-        command = ["javac", *jvm, "-proc:none", "-cp", f"{jars}/*", "-d", folder, *sources]
-        subprocess.run(command, check=True)
+        arguments = ["-proc:none", "-cp", f"{jars}/*", "-d", folder, *sources]
+        subprocess.run([_tool("javac", jdk), *jvm, *arguments], check=True)
 
     return cached(f"classes-{digest.hexdigest()[:16]}", compile_into)

@@ -14,15 +14,21 @@ from harness.java import java_command
 BOOTSTRAP_HOST = "kafka.test"
 BROKER_HOST_PATTERN = "b{id}.kafka.test"
 
+_SOURCES = Path(__file__).with_name("java_sources")
+
 
 class JavaError(Exception):
     """A scenario threw; the message is its stack trace."""
 
 
 class JavaClients:
-    """A context manager. `trace_connections` makes dialled_ports() work, at some cost in CPU."""
+    """A context manager. `trace_connections` makes dialled_ports() work, at some cost in CPU.
 
-    def __init__(self, trace_connections: bool = False):
+    `program` is a folder of other scenarios, whose main class is also Driver. `java` holds further
+    arguments of java_command() for it.
+    """
+
+    def __init__(self, trace_connections: bool = False, program: Path = _SOURCES, **java: Any):
         self._scratch = tempfile.TemporaryDirectory(prefix="topicgate-java-")
         self._log = Path(self._scratch.name, "clients.log")
         self._log.touch()
@@ -34,8 +40,10 @@ class JavaClients:
         if trace_connections:
             logger = "org.apache.kafka.clients.NetworkClient"
             options.append(f"-Dorg.slf4j.simpleLogger.log.{logger}=debug")
-        sources = sorted(Path(__file__).with_name("java_sources").glob("*.java"))
-        self._command = java_command("Driver", sources=sources, options=options)
+        sources = sorted({_SOURCES / "Call.java", *program.glob("*.java")})
+        self._command = java_command(
+            "Driver", sources=sources, resources=[program], options=options, **java
+        )
         self._process: subprocess.Popen[str] | None = None
 
     def __enter__(self) -> Self:

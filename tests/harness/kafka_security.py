@@ -38,7 +38,7 @@ class KafkaSecurity:
         "REAUTH": "SASL_SSL",
     }
     REAUTH_MS = 2000
-    USERS = ("admin", "alice", "bob")
+    USERS = ("admin", "alice", "bob", "topicgate")
     MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER")
 
     def __init__(self, authority: CertificateAuthority):
