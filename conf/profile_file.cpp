@@ -125,6 +125,19 @@ std::string profile_text(const SavedProfile& saved) {
   return document.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) + '\n';
 }
 
+std::map<std::string, std::string> facts_as_text(const policy::Profile& profile) {
+  std::map<std::string, std::string> facts(profile.topic_defaults.begin(),
+                                           profile.topic_defaults.end());
+  for_each_fact(profile, [&](std::string_view name, const auto& field) {
+    if (!field) return;
+    const json value = *field;
+    facts.emplace(name, value.is_string()
+                            ? value.get<std::string>()
+                            : value.dump(-1, ' ', false, json::error_handler_t::replace));
+  });
+  return facts;
+}
+
 std::string time_text(std::chrono::sys_seconds time) {
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}",
                      fmt::gmtime(std::time_t{time.time_since_epoch().count()}));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,9 @@ struct SavedProfile {
 
 // JSON with sorted keys, one on each line, so that two copies can be compared in a review.
 [[nodiscard]] std::string profile_text(const SavedProfile& saved);
+
+// Each fact that is known, by its name in the file.
+[[nodiscard]] std::map<std::string, std::string> facts_as_text(const policy::Profile& profile);
 
 // "2026-01-31T12:00:00Z"
 [[nodiscard]] std::string time_text(std::chrono::sys_seconds time);

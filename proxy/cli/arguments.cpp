@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <limits>
 
+#include "conf/file.h"
 #include "conf/reference.h"
 #include "conf/text.h"
 
@@ -19,9 +21,15 @@ struct QuestionOptions {
   std::vector<policy::ConfigEntry> configs;
   std::int32_t partitions = -1;
   std::int32_t replication_factor = -1;
+  bool alter = false;
   policy::Caller caller;
 
   [[nodiscard]] Question question() const {
+    const bool deletes =
+        std::ranges::count(configs, policy::Operation::remove, &policy::ConfigEntry::operation) > 0;
+    if (topic && alter)
+      return {policy::ConfigChange{policy::ResourceKind::topic, *topic, false, configs}, caller};
+    if (topic && deletes) throw CLI::RequiresError("--delete", "--alter");
     if (topic)
       return {policy::NewTopic{*topic, partitions, replication_factor, {}, configs}, caller};
     if (group)
@@ -73,6 +81,9 @@ void add_question_options(CLI::App& app, QuestionOptions& options) {
   auto* group = add_text(app, "--group", "NAME", "Judge a change to this group's config",
                          [&options](const std::string& name) { options.group = name; });
   group->excludes(topic);
+  auto* alter =
+      app.add_flag("--alter", options.alter, "Judge a change to the topic's config instead")
+          ->needs(topic);
   add_text(app, "--set", "KEY=VALUE", "A config in the request; may be repeated",
            [&options](const std::string& text) {
              const auto equals = text.find('=');
@@ -81,17 +92,38 @@ void add_question_options(CLI::App& app, QuestionOptions& options) {
              options.configs.push_back({text.substr(0, equals), text.substr(equals + 1)});
            })
       ->take_all();
+  add_text(app, "--delete", "KEY", "A config that a change deletes; may be repeated",
+           [&options](const std::string& key) {
+             options.configs.push_back({key, std::nullopt, policy::Operation::remove});
+           })
+      ->take_all();
   add_count(app, "--partitions", std::numeric_limits<std::int32_t>::max(), options.partitions)
-      ->excludes(group);
+      ->excludes(group, alter);
   add_count(app, "--replication-factor", std::numeric_limits<std::int16_t>::max(),
             options.replication_factor)
-      ->excludes(group);
+      ->excludes(group, alter);
   add_text(app, "--client-id", "ID", "The caller's client id",
            [&options](const std::string& id) { options.caller.client_id = id; });
   add_text(app, "--principal", "NAME", "The caller, such as User:alice; by default unknown",
            [&options](const std::string& name) {
              options.caller.principal = name.starts_with("User:") ? name : "User:" + name;
            });
+}
+
+CLI::Option* add_output_file(CLI::App& app, const std::string& name, const std::string& description,
+                             std::string& path) {
+  return add_text(app, name, "FILE", description, [name, &path](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
+    path = text;
+  });
+}
+
+void add_check_options(CLI::App& app, Arguments& arguments) {
+  auto* cluster =
+      app.add_flag("--cluster", arguments.cluster, "Also compare them with the cluster");
+  add_output_file(app, "--save", "Write the cluster's profile, for cluster.profile", arguments.save)
+      ->needs(cluster);
+  app.add_flag("--strict", arguments.strict, "Take a warning for a failure");
 }
 
 std::map<std::string, std::string> our_variables() {
@@ -126,11 +158,12 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     return parser;
   };
   add_command(Command::serve, "serve", "Run the proxy");
-  add_command(Command::check, "check", "Check the settings and PEM files")
-      ->add_flag("--cluster", arguments.cluster, "Also compare them with the cluster");
+  add_check_options(*add_command(Command::check, "check", "Check the settings and PEM files"),
+                    arguments);
   auto* explain = add_command(Command::explain, "explain", "Show how the policy decides a request");
   explain->add_flag("--json", arguments.json, "Print one JSON object");
-  explain->add_flag("--cluster", arguments.cluster, "Read the configs that the decision needs");
+  explain->add_flag("--cluster", arguments.cluster,
+                    "Read what the decision needs, and have the broker validate the result");
   add_question_options(*explain, question);
   add_command(Command::scan, "scan", "List existing topics and groups that break the policy")
       ->add_flag("--json", arguments.json, "Print one JSON object");
@@ -139,6 +172,8 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
   try {
     app.parse(argc, argv);
     if (arguments.command == Command::explain) arguments.question = question.question();
+    if (conf::is_same_file(arguments.save, arguments.sources.file))
+      throw CLI::ValidationError("--save", "would overwrite the --config file");
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
@@ -149,6 +184,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     fmt::print("{}", conf::settings_page());
     return exit_ok;
   }
+  arguments.sources.replaced_profile = arguments.save;
   arguments.sources.environment = our_variables();
   arguments.sources.needs_cluster = arguments.command != Command::explain || arguments.cluster;
   return arguments;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <variant>
 
 #include "conf/load.h"
-#include "interceptors/item.h"
+#include "proxy/cli/question.h"
 
 namespace topicgate::cli {
 
@@ -15,17 +16,13 @@ inline constexpr int exit_usage = 2;    // bad arguments or settings
 
 enum class Command : std::uint8_t { serve, check, explain, scan };
 
-// What `explain` is asked about.
-struct Question {
-  std::variant<policy::NewTopic, policy::ConfigChange> item;
-  policy::Caller caller;
-};
-
 struct Arguments {
   Command command = Command::serve;
   conf::Sources sources;
   bool json = false;
   bool cluster = false;
+  bool strict = false;
+  std::string save;  // where `check` writes the profile
   Question question;
 };
 

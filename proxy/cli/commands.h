@@ -6,7 +6,7 @@
 
 namespace topicgate::cli {
 
-[[nodiscard]] int check(const conf::Settings& settings, bool with_cluster);
+[[nodiscard]] int check(const conf::Settings& settings, const Arguments& arguments);
 [[nodiscard]] int explain(const conf::Settings& settings, const Arguments& arguments);
 [[nodiscard]] int scan(const conf::Settings& settings, bool json);
 

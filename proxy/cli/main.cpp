@@ -15,7 +15,7 @@ namespace topicgate::cli {
 namespace {
 
 int run_once(const Arguments& arguments, const conf::Settings& settings) {
-  if (arguments.command == Command::check) return check(settings, arguments.cluster);
+  if (arguments.command == Command::check) return check(settings, arguments);
   if (arguments.command == Command::scan) return scan(settings, arguments.json);
   return explain(settings, arguments);
 }

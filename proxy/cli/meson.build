@@ -1,14 +1,22 @@
 # The root meson.build links these, so that the program is build/topicgate.
 cli_sources = files(
   'arguments.cpp',
-  'check.cpp',
-  'explain.cpp',
-  'inspector.cpp',
+  'check/broker_mismatches.cpp',
+  'check/check.cpp',
+  'check/cluster_mismatches.cpp',
+  'check/sample_topics.cpp',
+  'cluster/inspector.cpp',
+  'cluster/requests.cpp',
+  'cluster/topics.cpp',
+  'explain/explain.cpp',
+  'explain/prediction.cpp',
   'main.cpp',
-  'mismatches.cpp',
+  'offline.cpp',
   'output.cpp',
-  'scan.cpp',
-  'scanner.cpp',
+  'question.cpp',
+  'replace_file.cpp',
+  'scan/scan.cpp',
+  'scan/scanner.cpp',
 )
 
 cli_dep = declare_dependency(

@@ -75,6 +75,23 @@ def test_a_fact_from_the_cluster_reads_as_a_failed_look_up(explain):
     explain("--topic=t", "--replication-factor=3", settings=settings)
 
 
+def test_the_saved_profile_stands_in_for_the_cluster(explain):
+    settings = {"rules": "a", "cluster.profile": ROOT / "tests/unit/conf/profile-format-1.json"}
+    result = explain("--topic=t", settings=settings | {"rules.a.at.least.partitions": 3})
+    assert "the profile saved at 2026-01-31T12:00:00Z" in result["steps"][0]["reason"]
+    result = explain("--topic=t", settings=settings | {"rules.a.at.least.partitions": 4}, status=1)
+    assert "partitions=3" in result["message"]
+
+
+def test_a_change_is_judged_on_the_topic_that_the_policy_would_create(explain):
+    settings = {"classic.remote.storage.force.enable": True}
+    change = "--set=segment.ms=600000", "--delete=flush.ms", "--delete=remote.storage.enable"
+    result = explain("--topic=t", "--alter", *change, settings=settings)
+    assert result["configs"]["segment.ms"] == "600000"
+    assert (result["outcome"], result["deleted"]) == ("rewritten", ["flush.ms"])
+    assert any("Without --cluster" in warning for warning in result["warnings"])
+
+
 def test_names_and_values_stay_text(topicgate, explain):
     odd = "a\x1b[2J\n\x9b"
     arguments = "--topic", odd, "--set", b"\xff=" + odd.encode()

@@ -93,6 +93,7 @@ def test_settings_that_fit_the_cluster_have_no_findings(topicgate, direct):
         ({"log.diskless.enable": True}, "'false' on the cluster", "log.diskless.enable=false"),
         ({"broker.ids": "2-9"}, "not in broker.ids", "append the id"),
         ({"rules": "a", "rules.a.force.replication.factor": 3}, "3 replicas", "add brokers"),
+        ({"auto.create.topics.enable": False}, "'true' on the cluster", "enable=true in"),
     ],
 )
 def test_each_finding_says_what_to_change(topicgate, direct, settings, problem, fix):
@@ -102,6 +103,67 @@ def test_each_finding_says_what_to_change(topicgate, direct, settings, problem, 
     assert problem in problem_line
     assert fix in fix_line
     assert summary == "Checked 1 broker: 1 finding."
+
+
+def test_the_broker_validates_what_the_policy_would_send(topicgate, direct, admin, name):
+    """Only the broker knows that a compacted topic cannot be tiered."""
+    rule = {"include.topic.regexes": f"{name}.*", "force.remote.storage.enable": True}
+    rule |= {"default.cleanup.policy": "compact"}
+    settings = direct | TIERED | {"rules": "a"} | {f"rules.a.{k}": v for k, v in rule.items()}
+    text = topicgate("check", "--cluster", settings=settings, status=1).stdout
+    assert f"Cluster: the broker would refuse a new topic such as '{name}x' (error 40" in text
+    assert "rules.a.default.cleanup.policy" in text
+
+    def explain(*more, **options):
+        done = topicgate("explain", "--cluster", "--json", f"--topic={name}", *more, **options)
+        return json.loads(done.stdout)
+
+    result = explain(settings=settings, status=1)
+    assert (result["outcome"], result["error_code"], result["broker"]) == ("refused", 40, "refused")
+    assert explain(settings=direct | TIERED)["broker"] == "accepted"
+    assert explain("--alter", "--set=segment.ms=1", settings=direct, status=1)["error_code"] == 3
+
+    create(admin, {name: {}})
+    assert "add --alter" in explain(settings=direct)["warnings"][0]
+    assert explain("--alter", "--set=segment.ms=1", settings=direct)["broker"] == "accepted"
+    assert {c.name: c.value for c in describe(admin, 2, name).configs}["segment.ms"] != "1"
+
+
+def test_a_login_that_may_not_create_topics_gets_the_policys_decision(topicgate, login, name):
+    settings = login("SASL_PLAINTEXT", "PLAIN", "bob")
+    text = topicgate("explain", "--cluster", f"--topic={name}", settings=settings).stdout
+    assert "has not validated the request (error 29" in text
+
+
+def test_a_saved_profile_holds_the_clusters_facts_until_it_is_stale(topicgate, login, tmp_path):
+    file = tmp_path / "profile.json"
+    settings = login("SASL_SSL", "PLAIN") | {"cluster.profile": file}
+    topicgate("check", "--cluster", "--save", file, settings=settings)
+    text = file.read_text()
+    profile = json.loads(text)
+    assert (profile["format"], profile["features"]["share.version"]) == (1, 2)
+    assert profile["topic_defaults"]["retention.ms"] == "604800000"
+    assert (
+        profile["auto.create.topics.enable"] is profile["remote.log.storage.system.enable"] is True
+    )
+    assert "password" not in text
+    assert password_of("admin") not in text
+    topicgate("check", "--cluster", "--strict", settings=settings)
+
+    file.write_text(
+        text.replace("604800000", "1000", 1).replace('"share.version": 2', '"share.version": 1')
+    )
+    stale = topicgate("check", "--cluster", settings=settings, status=1).stdout
+    assert "is '1000' in the file and '604800000' on the cluster" in stale
+    assert "features is" in stale
+
+    before = file.read_text()
+    denied = login("SASL_PLAINTEXT", "PLAIN", "bob")
+    assert (
+        "was not saved"
+        in topicgate("check", "--cluster", "--save", file, settings=denied, status=1).stderr
+    )
+    assert file.read_text() == before
 
 
 def test_scan_finds_the_topics_that_the_policy_would_have_changed(topicgate, direct, admin, name):

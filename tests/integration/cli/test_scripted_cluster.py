@@ -8,10 +8,12 @@ import pytest
 
 from harness.messages import Api
 from harness.ports import free_ports
+from harness.proxy import Proxy
 from harness.scripted_broker import ScriptedBroker
 from harness.scripted_cluster import GROUP, TOPIC, Topic
+from harness.wire import Client
 
-LIST_GROUPS = 16
+LIST_GROUPS, LIST_CONFIG_RESOURCES = 16, 74
 TIERED = {"classic.remote.storage.force.enable": True, "auto.create.topics.mode": "deny"}
 
 
@@ -124,3 +126,85 @@ def test_diskless_support_is_read_from_the_cluster(topicgate, broker, settings):
     settings["diskless.storage.system.enable"] = False
     text = topicgate("check", "--cluster", settings=settings, status=1).stdout
     assert "set diskless.storage.system.enable=true in topicgate" in text
+
+
+def test_intercept_on_brokers_that_create_nothing_is_a_warning(topicgate, broker):
+    broker.state.broker_configs["auto.create.topics.enable"] = "false"
+    settings = {"bootstrap.servers": broker.address, "auto.create.topics.mode": "intercept"}
+    text = topicgate("check", "--cluster", settings=settings).stdout
+    assert (
+        "warning: auto.create.topics.enable is false, but auto.create.topics.mode=intercept" in text
+    )
+    topicgate("check", "--cluster", "--strict", settings=settings, status=1)
+    settings |= {"auto.create.topics.mode": "follow", "upstream.lookups": "own"}
+    topicgate("check", "--cluster", "--strict", settings=settings)
+
+
+def test_brokers_that_differ_are_a_warning(topicgate, broker):
+    broker.state.broker_configs["log.retention.ms"] = "1000"
+    with ScriptedBroker(1, broker.state) as other:
+        answer_describes(other, 4, {"configs": [{"name": "log.retention.ms", "value": "2000"}]})
+        text = topicgate(
+            "check", "--cluster", settings={"bootstrap.servers": broker.address}
+        ).stdout
+    assert "Broker 1: warning: retention.ms is '2000' here and '1000' on broker 0" in text
+
+
+def test_a_zone_must_name_a_rack(topicgate, broker):
+    node = {"node_id": 0, "host": "127.0.0.1", "port": broker.port, "rack": "eu-1a"}
+    broker.probe_hooks[Api.Metadata] = lambda _: {"brokers": [node]}
+    settings = {"bootstrap.servers": broker.address}
+    topicgate("check", "--cluster", settings=settings | {"client.az": "eu-1a"})
+    done = topicgate("check", "--cluster", settings=settings | {"client.az": "eu1a"}, status=1)
+    assert "set client.az to one of eu-1a" in done.stdout
+
+
+def test_an_empty_list_of_topics_is_checked_against_a_second_source(topicgate, broker, settings):
+    listed = []
+    broker.versions[LIST_CONFIG_RESOURCES] = (0, 1)
+    broker.probe_hooks[LIST_CONFIG_RESOURCES] = lambda _: {"config_resources": listed}
+    topicgate("scan", settings=settings)
+    listed.append({"resource_name": "hidden", "resource_type": TOPIC})
+    done = topicgate("scan", settings=settings, status=1)
+    assert "Metadata lists no topic, but ListConfigResources lists 1 topic" in done.stderr
+
+
+def test_the_internal_topic_of_a_streams_group_is_named_as_such(topicgate, broker, settings):
+    groups = [{"group_id": "my-app", "group_type": "Streams"}, {"group_id": "old"}]
+    broker.probe_hooks[LIST_GROUPS] = lambda _: {"groups": groups}
+    broker.state.topics = {"my-app-by-key-repartition": Topic(), "old-a-repartition": Topic()}
+    done = topicgate("scan", "--json", settings=settings, status=1)
+    ours, classic = (finding["message"] for finding in json.loads(done.stdout)["findings"])
+    assert "Streams group 'my-app'" in ours
+    assert "Streams" not in classic
+
+
+def test_a_profile_is_replaced_whole_and_a_running_proxy_takes_it_up(topicgate, broker, tmp_path):
+    settings = {"bootstrap.servers": broker.address}
+    file, link = tmp_path / "profile.json", tmp_path / "link"
+    file.write_text("damaged")
+    file.chmod(0o640)
+    link.symlink_to(file)
+
+    def save(partitions: int) -> None:
+        broker.state.broker_configs = {"num.partitions": str(partitions)}
+        topicgate(
+            "check", "--cluster", "--save", link, settings=settings | {"cluster.profile": file}
+        )
+        broker.state.broker_configs = {}
+
+    save(1)
+    assert link.is_symlink()
+    assert (file.stat().st_mode & 0o777, sorted(tmp_path.iterdir())) == (0o640, [link, file])
+    failed = topicgate(
+        "check", "--cluster", "--save", tmp_path / "no/file", settings=settings, status=1
+    )
+    assert "no/file: No such file" in failed.stderr
+
+    rule = {"rules": "a", "rules.a.at.least.partitions": 3, "config.reload.interval.ms": 50}
+    with Proxy(settings | rule | {"cluster.profile": link}) as proxy, Client(proxy.port) as client:
+        item = {"name": "t", "num_partitions": -1, "replication_factor": 1}
+        assert client.call(Api.CreateTopics, 7, topics=[item]).topics[0].error_code == 44
+        save(3)
+        proxy.wait_metric("config_reloads_total", result="success")
+        assert client.call(Api.CreateTopics, 7, topics=[item]).topics[0].error_code == 0

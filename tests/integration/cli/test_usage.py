@@ -40,6 +40,11 @@ def test_help_lists_commands_and_settings(topicgate):
         ("explain", "--topic or --group is required"),
         ("explain --topic a --group b", "excludes"),
         ("explain --group a --partitions 1", "excludes"),
+        ("explain --topic a --delete b", "--delete requires --alter"),
+        ("explain --group a --alter", "--alter requires --topic"),
+        ("explain --topic a --alter --partitions 1", "excludes"),
+        ("check --save a", "--save requires --cluster"),
+        ("check --cluster --config a --save ./a", "would overwrite the --config file"),
         ("explain --topic a --set retention.ms", "--set: needs KEY=VALUE"),
         ("explain --topic a --partitions many", "--partitions: must be from 1"),
         ("explain --topic a --replication-factor 40000", "from 1 to 32767"),
@@ -67,8 +72,11 @@ def test_options_may_come_before_the_command_and_from_variables(topicgate):
     topicgate("--override", "log.level=info", "check", env=env)
 
 
-def test_warnings_go_to_stderr_and_do_not_fail_the_check(topicgate):
-    done = topicgate("check", settings=SOME_CLUSTER | {"classic.remote.storage.force.enable": True})
+def test_warnings_go_to_stderr_and_fail_only_a_strict_check(topicgate):
+    topicgate("check", "--strict", settings=SOME_CLUSTER)
+    settings = SOME_CLUSTER | {"classic.remote.storage.force.enable": True}
+    assert "1 warning" in topicgate("check", "--strict", settings=settings, status=1).stderr
+    done = topicgate("check", settings=settings)
     assert done.stderr.startswith("warning: auto.create.topics.mode")
     assert done.stdout == "The settings are valid.\n"
 

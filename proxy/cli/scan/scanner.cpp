@@ -1,4 +1,4 @@
-#include "proxy/cli/scanner.h"
+#include "proxy/cli/scan/scanner.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,7 +12,8 @@
 #include "codec/messages/list_groups.h"
 #include "conf/text.h"
 #include "interceptors/scan.h"
-#include "proxy/cli/inspector.h"
+#include "proxy/cli/cluster/inspector.h"
+#include "proxy/cli/cluster/topics.h"
 #include "proxy/cli/output.h"
 #include "proxy/cli/progress.h"
 
@@ -22,28 +23,14 @@ namespace {
 using policy::Need;
 using policy::ResourceKind;
 
-struct TopicSize {
-  std::int32_t partitions = 0;
-  std::int32_t replication_factor = 0;
-};
-
-// The fewest replicas count: a partition has extra ones while it is being reassigned.
-TopicSize size_of(const codec::MetadataResponse::Topic& topic) {
-  const auto replicas = [](const auto& partition) { return partition.replica_nodes.size(); };
-  if (topic.partitions.empty()) return {};
-  return {static_cast<std::int32_t>(topic.partitions.size()),
-          static_cast<std::int32_t>(
-              replicas(*std::ranges::min_element(topic.partitions, {}, replicas)))};
-}
-
 class Scanner {
  public:
   explicit Scanner(const conf::Settings& settings)
       : policy_(*settings.policy), inspector_(settings) {}
 
   ScanResult run() {
+    list_groups();
     scan_topics();
-    visit_brokers();
     list_configured_groups();
     scan_groups();
     return std::move(result_);
@@ -51,11 +38,7 @@ class Scanner {
 
  private:
   void scan_topics() {
-    std::map<std::string, TopicSize> sizes;
-    for (const auto& topic :
-         inspector_.bootstrap().call(codec::Api::metadata, codec::MetadataRequest{}).topics) {
-      if (topic.name) sizes[*topic.name] = size_of(topic);
-    }
+    const TopicSizes sizes = list_topics(inspector_.bootstrap());
     std::vector<std::string> names;
     names.reserve(sizes.size());
     for (const auto& [name, size] : sizes) names.push_back(name);
@@ -78,23 +61,42 @@ class Scanner {
     std::vector<std::string> changes;
     std::ranges::transform(decision.changes, std::back_inserter(changes), change_text);
     const bool is_refused = decision.outcome == policy::Outcome::refused;
-    result_.findings.push_back(
-        {"topic", name, name_of(decision.outcome),
-         is_refused ? decision.message : fmt::format("{}", fmt::join(changes, "; ")),
-         std::move(decision.changes)});
+    std::string message =
+        is_refused ? decision.message : fmt::format("{}", fmt::join(changes, "; "));
+    if (const auto group = streams_group_of(name)) {
+      message += fmt::format(
+          "; this looks like an internal topic of the Streams group {}, and the broker "
+          "recreates those without the policy if they are deleted while it runs",
+          conf::excerpt(*group));
+    }
+    result_.findings.push_back({"topic", name, name_of(decision.outcome), std::move(message),
+                                std::move(decision.changes)});
   }
 
-  // Each broker lists only the groups that it coordinates, and describes only itself.
-  void visit_brokers() {
-    policy::Fact& cluster = facts_[{Need::Kind::cluster_configs, {}}];
-    cluster = {codec::error::unknown_server_error, "no broker could be reached"};
-    for (const Broker& broker : inspector_.brokers()) {
+  // Streams starts the names of internal topics with the application's id, which is the group's.
+  [[nodiscard]] std::optional<std::string> streams_group_of(const std::string& topic) const {
+    if (!topic.ends_with("-changelog") && !topic.ends_with("-repartition") &&
+        !topic.ends_with("-topic"))
+      return std::nullopt;
+    for (auto dash = topic.rfind('-'); dash != std::string::npos && dash > 0;
+         dash = topic.rfind('-', dash - 1)) {
+      if (streams_groups_.contains(topic.substr(0, dash))) return topic.substr(0, dash);
+    }
+    return std::nullopt;
+  }
+
+  // Each broker lists only the groups that it coordinates.
+  void list_groups() {
+    for (const BrokerInfo& broker : inspector_.brokers()) {
       std::string failure;
       try {
-        ClusterClient client = inspector_.connect(broker);
-        if (cluster.error_code != 0) cluster = describe_broker(client, broker);
+        ClusterClient client = inspector_.connect(address_of(broker));
         auto listed = client.call(codec::Api::list_groups, codec::ListGroupsRequest{});
-        for (auto& group : listed.groups) groups_.insert(std::move(group.group_id));
+        for (auto& group : listed.groups) {
+          if (conf::lower_case(group.group_type) == "streams")
+            streams_groups_.insert(group.group_id);
+          groups_.insert(std::move(group.group_id));
+        }
         if (listed.error_code != 0) failure = fmt::format("error {}", listed.error_code);
       } catch (const ClientError& error) {
         failure = error.what();
@@ -173,9 +175,13 @@ class Scanner {
   const policy::Policy& policy_;
   Inspector inspector_;
   std::set<std::string> groups_;
-  policy::Facts facts_;
+  std::set<std::string> streams_groups_;
+  policy::Facts facts_{{{Need::Kind::cluster_configs, {}}, inspector_.broker_config()}};
   const policy::Caller nobody_;
-  const policy::Inquiry inquiry_{.caller = nobody_, .facts = facts_, .caller_known = false};
+  const policy::Inquiry inquiry_{.caller = nobody_,
+                                 .facts = facts_,
+                                 .own_profile = &inspector_.profile(),
+                                 .caller_known = false};
   ScanResult result_;
 };
 

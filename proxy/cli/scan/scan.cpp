@@ -4,7 +4,7 @@
 
 #include "proxy/cli/commands.h"
 #include "proxy/cli/output.h"
-#include "proxy/cli/scanner.h"
+#include "proxy/cli/scan/scanner.h"
 
 namespace topicgate::cli {
 namespace {

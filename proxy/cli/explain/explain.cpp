@@ -6,9 +6,8 @@
 #include <map>
 #include <optional>
 
-#include "codec/errors.h"
 #include "proxy/cli/commands.h"
-#include "proxy/cli/inspector.h"
+#include "proxy/cli/explain/prediction.h"
 #include "proxy/cli/output.h"
 
 namespace topicgate::cli {
@@ -17,53 +16,32 @@ namespace {
 using policy::Decision;
 using policy::Outcome;
 
-// "Unsupported" lets the policy assume the cluster's defaults. A topic has none to assume.
-policy::Fact offline_fact(const policy::Need& need) {
-  return {need.kind == policy::Need::Kind::topic_configs ? codec::error::unknown_server_error
-                                                         : codec::error::unsupported_version,
-          "explain connects to the cluster only with --cluster"};
-}
-
-policy::ExplainStep look_up_step(const policy::Need& need, const policy::Fact& fact, bool offline) {
-  const std::string config = need.kind == policy::Need::Kind::topic_configs
-                                 ? "the config of topic " + need.name
-                                 : "the config of the cluster";
-  if (fact.error_code == codec::error::none) return {"lookup", true, "read " + config};
-  return {"lookup", false,
-          offline ? fmt::format("serving would read {}; without --cluster, explain goes on as if "
-                                "that had failed",
-                                config)
-                  : fmt::format("could not read {} ({})", config, failure_text(fact))};
-}
-
-// The look-ups become the first steps.
-Decision decide_with_steps(const policy::Policy& policy, const Question& question,
-                           std::optional<Inspector>& cluster) {
-  policy::Facts facts;
-  std::vector<policy::ExplainStep> look_ups;
-  const auto decide = [&](const auto& item) {
-    return policy.decide(item, {.caller = question.caller, .facts = facts, .explain = true});
-  };
-  Decision decision = std::visit(decide, question.item);
-  for (; !decision.needs.empty(); decision = std::visit(decide, question.item)) {
-    for (const policy::Need& need : decision.needs) {
-      facts[need] = cluster ? cluster->look_up(need) : offline_fact(need);
-      look_ups.push_back(look_up_step(need, facts[need], !cluster));
-    }
-  }
-  decision.steps.insert(decision.steps.begin(), look_ups.begin(), look_ups.end());
-  return decision;
-}
-
 // What the broker would make of the request. A refused item never gets there.
 std::map<std::string, std::string> resulting_configs(const Decision& decision) {
   std::map<std::string, std::string> configs;
   if (decision.outcome == Outcome::refused) return configs;
-  for (const auto& entry : decision.configs) configs[entry.key] = entry.value.value_or("");
+  for (const auto& entry : decision.configs) {
+    if (entry.operation != policy::Operation::remove) configs[entry.key] = entry.value.value_or("");
+  }
   return configs;
 }
 
-Json decision_json(const Decision& decision, bool audit_only) {
+Json broker_json(const std::optional<BrokerVerdict>& verdict) {
+  if (!verdict || verdict->kind == BrokerVerdict::Kind::unjudged) return {};
+  return verdict->kind == BrokerVerdict::Kind::accepted ? "accepted" : "refused";
+}
+
+std::vector<std::string> deleted_keys(const Decision& decision) {
+  std::vector<std::string> keys;
+  if (decision.outcome == Outcome::refused) return keys;
+  for (const auto& entry : decision.configs) {
+    if (entry.operation == policy::Operation::remove) keys.push_back(entry.key);
+  }
+  return keys;
+}
+
+Json prediction_json(const Prediction& prediction, bool audit_only) {
+  const Decision& decision = prediction.decision;
   Json steps = Json::array();
   for (const policy::ExplainStep& step : decision.steps) {
     steps.push_back({{"name", step.name}, {"matched", step.matched}, {"reason", step.reason}});
@@ -72,10 +50,12 @@ Json decision_json(const Decision& decision, bool audit_only) {
       {"outcome", name_of(decision.outcome)},
       {"mode", audit_only ? "audit" : "enforce"},
       {"configs", resulting_configs(decision)},
+      {"deleted", deleted_keys(decision)},
       {"partitions", decision.partitions},
       {"replication_factor", decision.replication_factor},
       {"error_code", decision.error_code},
       {"message", decision.outcome == Outcome::refused ? Json(decision.message) : Json()},
+      {"broker", broker_json(prediction.broker)},
       {"decided_by", decision.decided_by},
       {"changes", changes_json(decision.changes)},
       {"warnings", decision.warnings},
@@ -106,6 +86,7 @@ std::vector<Row> result_rows(const Decision& decision) {
   for (const auto& [key, value] : resulting_configs(decision)) {
     rows.push_back({fmt::format("{}={}", key, value)});
   }
+  for (const std::string& key : deleted_keys(decision)) rows.push_back({key + " is deleted"});
   return rows;
 }
 
@@ -129,9 +110,11 @@ void print_decision(const Decision& decision, bool audit_only) {
 int explain(const conf::Settings& settings, const Arguments& arguments) {
   std::optional<Inspector> cluster;
   if (arguments.cluster) cluster.emplace(settings);
-  const Decision decision = decide_with_steps(*settings.policy, arguments.question, cluster);
+  const Prediction prediction =
+      predict(settings, arguments.question, cluster ? &*cluster : nullptr);
+  const Decision& decision = prediction.decision;
   if (arguments.json) {
-    print_json(decision_json(decision, settings.audit_only));
+    print_json(prediction_json(prediction, settings.audit_only));
   } else {
     print_decision(decision, settings.audit_only);
   }

@@ -1,13 +1,10 @@
-#include "proxy/cli/inspector.h"
+#include "proxy/cli/cluster/inspector.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
 #include <tuple>
 
 #include "codec/errors.h"
-#include "codec/messages/describe_configs.h"
 #include "conf/file.h"
 #include "conf/load.h"
 
@@ -31,24 +28,12 @@ void check_login(const conf::Settings& settings) {
 Inspector::Inspector(const conf::Settings& settings)
     : settings_(settings), tls_(load_tls(settings)), bootstrap_(connect_to_any()) {}
 
-ClusterClient Inspector::connect(const Broker& broker) const {
-  return connect(conf::Address{broker.host, static_cast<std::uint16_t>(broker.port)});
-}
-
 policy::Fact Inspector::look_up(const policy::Need& need) {
+  if (need.kind == policy::Need::Kind::cluster_configs) return reading_.broker_config;
   if (need.kind == policy::Need::Kind::topic_configs) {
     return describe_one(bootstrap_, policy::ResourceKind::topic, need.name);
   }
-  std::string failures = "no broker could be reached at its advertised address";
-  for (const Broker& broker : brokers_) {
-    try {
-      ClusterClient client = connect(broker);
-      return describe_broker(client, broker);
-    } catch (const ClientError& error) {
-      failures += fmt::format("\n{}", error.what());
-    }
-  }
-  throw std::runtime_error(failures);
+  return {codec::error::unsupported_version, "no command asks about a request that needs this"};
 }
 
 ClusterClient Inspector::connect(const conf::Address& address) const {
@@ -65,10 +50,7 @@ ClusterClient Inspector::connect_to_any() {
   for (const conf::Address& address : settings_.upstream.bootstrap_servers) {
     try {
       ClusterClient client = connect(address);
-      codec::MetadataRequest no_topics;
-      no_topics.topics.emplace();
-      brokers_ = client.call(codec::Api::metadata, no_topics).brokers;
-      std::ranges::sort(brokers_, {}, &Broker::node_id);
+      reading_ = read_profile(client, [this](const conf::Address& at) { return connect(at); });
       return client;
     } catch (const ClientError& error) {
       if (error.kind == ClientError::Kind::login) throw;  // the others would say the same
@@ -79,10 +61,6 @@ ClusterClient Inspector::connect_to_any() {
     }
   }
   throw std::runtime_error(failures);
-}
-
-policy::Fact describe_broker(ClusterClient& client, const Broker& broker) {
-  return describe_one(client, policy::ResourceKind::broker, std::to_string(broker.node_id));
 }
 
 }  // namespace topicgate::cli

@@ -1,5 +1,3 @@
-#include "proxy/cli/mismatches.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,6 +7,7 @@
 
 #include "conf/text.h"
 #include "interceptors/options.h"
+#include "proxy/cli/check/mismatches.h"
 
 namespace topicgate::cli {
 namespace {
@@ -16,9 +15,14 @@ namespace {
 class Comparison {
  public:
   Comparison(const conf::Settings& settings, const policy::Fact& broker)
-      : settings_(settings), options_(settings.policy->options()), broker_(broker) {}
+      : settings_(settings),
+        options_(settings.policy->options()),
+        broker_(broker),
+        believed_(policy::merged(options_.stated_profile, settings.upstream.own_lookups
+                                                              ? policy::profile_of(broker)
+                                                              : options_.saved_profile)) {}
 
-  std::vector<Mismatch> run(std::size_t broker_count) {
+  Mismatches run(std::size_t broker_count) {
     compare_tiering();
     compare_diskless();
     compare_cleanup_policy();
@@ -37,7 +41,7 @@ class Comparison {
     for (const std::string& cause : causes) {
       add(fmt::format("tiered storage is off, so the topics that {} makes tiered will be refused",
                       cause),
-          "set remote.log.storage.system.enable=true on the brokers, or remove " + cause);
+          "set remote.log.storage.system.enable=true on the brokers, or remove " + cause, cause);
     }
   }
 
@@ -54,18 +58,17 @@ class Comparison {
         add(fmt::format("there is no diskless support, so the topics that {} makes diskless will "
                         "be refused",
                         cause),
-            fmt::format("use Inkless brokers with {}=true, or remove {}", system, cause));
+            fmt::format("use Inkless brokers with {}=true, or remove {}", system, cause), cause);
       }
     }
     if (options_.classic_force)
-      compare_flag("log.diskless.enable",
-                   options_.stated_profile.diskless_by_default.value_or(false));
+      compare_flag("log.diskless.enable", believed_.diskless_by_default.value_or(false));
   }
 
   void compare_cleanup_policy() {
     const auto theirs = live("log.cleanup.policy");
     if (!theirs || !(options_.classic_force || options_.diskless_force)) return;
-    const auto& stated = options_.stated_profile.topic_defaults;
+    const auto& stated = believed_.topic_defaults;
     const auto ours = conf::split_list(stated.contains("cleanup.policy")
                                            ? std::string_view(stated.at("cleanup.policy"))
                                            : "delete");
@@ -74,11 +77,17 @@ class Comparison {
   }
 
   void compare_auto_creation() {
+    const std::string key = "auto.create.topics.enable";
+    if (const auto stated = options_.stated_profile.auto_create_topics) compare_flag(key, *stated);
     if (settings_.auto_create == conf::AutoCreate::passthrough &&
-        settings_.policy->shapes_new_topics() && is_on("auto.create.topics.enable")) {
-      add("auto.create.topics.enable is true, so a client that uses a missing topic creates it "
-          "without the policy",
-          "set auto.create.topics.mode to intercept or deny");
+        settings_.policy->shapes_new_topics() && is_on(key)) {
+      add(key + " is true, so a client that uses a missing topic creates it without the policy",
+          "set auto.create.topics.mode to follow, intercept or deny");
+    }
+    if (settings_.auto_create == conf::AutoCreate::intercept && live(key) && !is_on(key)) {
+      found_.push_back({key + " is false, but auto.create.topics.mode=intercept turns "
+                              "auto-creation on for topicgate's clients",
+                        "set auto.create.topics.mode=follow", true});
     }
   }
 
@@ -109,10 +118,10 @@ class Comparison {
         if (value == values->end()) continue;
         const auto replicas = conf::parse_integer(value->second).value_or(0);
         if (std::cmp_less_equal(replicas, broker_count)) continue;
-        add(fmt::format("rules.{}.{}.replication.factor asks for {} replicas, but the number of "
-                        "live brokers is {}",
-                        rule.name, verb, replicas, broker_count),
-            "lower it, or add brokers");
+        const auto setting = fmt::format("rules.{}.{}.replication.factor", rule.name, verb);
+        add(fmt::format("{} asks for {} replicas, but the number of live brokers is {}", setting,
+                        replicas, broker_count),
+            "lower it, or add brokers", setting);
       }
     }
   }
@@ -149,20 +158,21 @@ class Comparison {
         fmt::format("set {}={} in topicgate, or change the cluster", key, theirs));
   }
 
-  void add(std::string problem, std::string remedy) {
-    found_.push_back({std::move(problem), std::move(remedy)});
+  void add(std::string problem, std::string remedy, std::string setting = {}) {
+    found_.push_back({std::move(problem), std::move(remedy), false, std::move(setting)});
   }
 
   const conf::Settings& settings_;
   const policy::Options& options_;
   const policy::Fact& broker_;
-  std::vector<Mismatch> found_;
+  policy::Profile believed_;  // by the policy, for a caller who may not read the cluster's config
+  Mismatches found_;
 };
 
 }  // namespace
 
-std::vector<Mismatch> find_mismatches(const conf::Settings& settings, const policy::Fact& broker,
-                                      std::size_t broker_count) {
+Mismatches find_broker_mismatches(const conf::Settings& settings, const policy::Fact& broker,
+                                  std::size_t broker_count) {
   return Comparison(settings, broker).run(broker_count);
 }
 

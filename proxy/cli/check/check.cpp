@@ -1,0 +1,130 @@
+// `topicgate check`: would these settings start, and would they work on this cluster?
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "conf/profile_file.h"
+#include "conf/text.h"
+#include "proxy/cli/check/mismatches.h"
+#include "proxy/cli/commands.h"
+#include "proxy/cli/output.h"
+#include "proxy/cli/replace_file.h"
+
+namespace topicgate::cli {
+namespace {
+
+class ClusterCheck {
+ public:
+  explicit ClusterCheck(const conf::Settings& settings) : settings_(settings), cluster_(settings) {}
+
+  // Prints the findings and the warnings.
+  void run() {
+    std::map<Mismatch, std::vector<std::int32_t>> brokers_by_mismatch;
+    for (const BrokerInfo& broker : cluster_.brokers()) {
+      Mismatches found = check_broker(broker);
+      if (auto missing = check_port(broker)) found.push_back(*missing);
+      for (const Mismatch& mismatch : found)
+        brokers_by_mismatch[mismatch].push_back(broker.node_id);
+    }
+    for (const auto& [mismatch, ids] : brokers_by_mismatch) {
+      tell(fmt::format("Broker{} {}", ids.size() == 1 ? "" : "s", fmt::join(ids, ", ")), mismatch);
+    }
+    for (const Mismatch& mismatch : find_cluster_mismatches(settings_, cluster_))
+      tell("Cluster", mismatch);
+    for (const Mismatch& mismatch : try_sample_topics(settings_, cluster_, told_))
+      tell("Cluster", mismatch);
+    fmt::print("Checked {}: {}.\n", counted(cluster_.brokers().size(), "broker"),
+               counted(findings(), "finding"));
+  }
+
+  void save_profile(const std::string& path) const {
+    if (cluster_.broker_config().error_code != 0) {
+      throw std::runtime_error(
+          fmt::format("{} was not saved, as the cluster's config cannot be read ({})", path,
+                      failure_text(cluster_.broker_config())));
+    }
+    const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    replace_file(path, conf::profile_text({cluster_.profile(), now}));
+    fmt::print("Saved the profile to {}.\n", conf::printable(path));
+  }
+
+  [[nodiscard]] std::size_t findings() const { return told_.size() - warnings(); }
+  [[nodiscard]] std::size_t warnings() const {
+    return static_cast<std::size_t>(std::ranges::count_if(told_, &Mismatch::is_warning));
+  }
+
+ private:
+  Mismatches check_broker(const BrokerInfo& broker) {
+    policy::Fact config;
+    try {
+      ClusterClient client = cluster_.connect(address_of(broker));
+      config = describe_one(client, policy::ResourceKind::broker, std::to_string(broker.node_id));
+    } catch (const ClientError& error) {
+      return {{fmt::format("the advertised address cannot be used: {}", error.what()),
+               "topicgate must reach each broker there; see advertised.listeners on the broker"}};
+    }
+    if (config.error_code != 0) {
+      return {{fmt::format("the config cannot be read ({})", failure_text(config)),
+               "run the check as a user who has DescribeConfigs on the cluster"}};
+    }
+    Mismatches found = find_broker_mismatches(settings_, config, cluster_.brokers().size());
+    const policy::Profile profile = policy::profile_of(config);
+    if (!first_read_) first_read_ = {fmt::format("on broker {}", broker.node_id), profile};
+    for (std::string& difference :
+         profile_differences(profile, "here", first_read_->second, first_read_->first)) {
+      found.push_back({std::move(difference),
+                       "give all brokers the same value, as the policy reads only one of them",
+                       true});
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::optional<Mismatch> check_port(const BrokerInfo& broker) const {
+    const conf::ListenerSettings& listener = settings_.listener;
+    if (listener.routing == conf::Routing::sni ||
+        std::ranges::count(listener.broker_ids, broker.node_id) > 0)
+      return std::nullopt;
+    return Mismatch{
+        listener.address.is_loopback()
+            ? "the node id is not in broker.ids, so its port will change with each restart"
+            : "the node id is not in broker.ids, so clients cannot reach it",
+        "append the id to broker.ids"};
+  }
+
+  void tell(std::string_view subject, const Mismatch& mismatch) {
+    fmt::print("{}: {}{}\n  Fix: {}\n", subject, mismatch.is_warning ? "warning: " : "",
+               conf::printable(mismatch.problem), conf::printable(mismatch.remedy));
+    told_.push_back(mismatch);
+  }
+
+  const conf::Settings& settings_;
+  Inspector cluster_;
+  std::optional<std::pair<std::string, policy::Profile>> first_read_;  // where, and what
+  Mismatches told_;
+};
+
+}  // namespace
+
+int check(const conf::Settings& settings, const Arguments& arguments) {
+  std::ignore = load_tls(settings);
+  fmt::print("The settings are valid.\n");
+  std::size_t findings = 0;
+  std::size_t warnings = settings.warnings.size();
+  if (arguments.cluster) {
+    ClusterCheck cluster(settings);
+    cluster.run();
+    if (!arguments.save.empty()) cluster.save_profile(arguments.save);
+    findings = cluster.findings();
+    warnings += cluster.warnings();
+  }
+  if (arguments.strict && warnings > 0) {
+    throw std::runtime_error(fmt::format("--strict: {}", counted(warnings, "warning")));
+  }
+  return findings == 0 ? exit_ok : exit_failure;
+}
+
+}  // namespace topicgate::cli

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <tuple>
+
+#include "conf/profile_file.h"
+#include "interceptors/options.h"
+#include "proxy/cli/check/mismatches.h"
+#include "proxy/cli/cluster/topics.h"
+
+namespace topicgate::cli {
+namespace {
+
+void compare_saved_profile(const conf::Settings& settings, const policy::Profile& live,
+                           Mismatches& found) {
+  const conf::ProfileFile& file = settings.profile_file;
+  const auto differences = profile_differences(settings.policy->options().saved_profile,
+                                               "in the file", live, "on the cluster");
+  if (!file.saved_at || differences.empty()) return;
+  found.push_back({fmt::format("the profile saved at {} is stale: {}",
+                               conf::time_text(*file.saved_at), fmt::join(differences, "; ")),
+                   "run topicgate check --cluster --save " + file.path});
+}
+
+void compare_zone(const std::string& zone, const std::set<std::string>& racks, Mismatches& found) {
+  if (zone.empty() || racks.contains(zone)) return;
+  found.push_back({fmt::format("client.az is '{}', but no live broker has that broker.rack, so "
+                               "clients are sent to every zone",
+                               zone),
+                   racks.empty()
+                       ? "set broker.rack on the brokers, or remove client.az"
+                       : fmt::format("set client.az to one of {}", fmt::join(racks, ", "))});
+}
+
+void try_listing_topics(Inspector& cluster, Mismatches& found) {
+  try {
+    std::ignore = list_topics(cluster.bootstrap());
+  } catch (const BrokenTopicList& error) {
+    found.push_back(
+        {error.what(), "see the broker's log, and the login's ACLs", !error.is_certain});
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> profile_differences(const policy::Profile& one, std::string_view in_one,
+                                             const policy::Profile& other,
+                                             std::string_view in_other) {
+  const auto others = conf::facts_as_text(other);
+  std::vector<std::string> differences;
+  for (const auto& [name, value] : conf::facts_as_text(one)) {
+    const auto theirs = others.find(name);
+    if (theirs == others.end() || theirs->second == value) continue;
+    differences.push_back(
+        fmt::format("{} is '{}' {} and '{}' {}", name, value, in_one, theirs->second, in_other));
+  }
+  return differences;
+}
+
+Mismatches find_cluster_mismatches(const conf::Settings& settings, Inspector& cluster) {
+  Mismatches found;
+  compare_saved_profile(settings, cluster.profile(), found);
+  compare_zone(settings.zone.name, cluster.profile().racks.value_or(std::set<std::string>{}),
+               found);
+  try_listing_topics(cluster, found);
+  return found;
+}
+
+}  // namespace topicgate::cli

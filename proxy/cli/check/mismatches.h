@@ -1,0 +1,46 @@
+// Where the settings and a cluster do not fit together.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "conf/settings.h"
+#include "interceptors/facts.h"
+#include "proxy/cli/cluster/inspector.h"
+
+namespace topicgate::cli {
+
+struct Mismatch {
+  std::string problem;
+  std::string remedy;
+  bool is_warning = false;  // it fails only `check --strict`
+  std::string setting;      // the one because of which the broker refuses topics, if any
+
+  auto operator<=>(const Mismatch&) const = default;
+};
+
+using Mismatches = std::vector<Mismatch>;
+
+// `broker` is the config of one of the cluster's `broker_count` brokers.
+[[nodiscard]] Mismatches find_broker_mismatches(const conf::Settings& settings,
+                                                const policy::Fact& broker,
+                                                std::size_t broker_count);
+
+// What concerns no one broker: the saved profile, the zone, the features, the list of topics.
+[[nodiscard]] Mismatches find_cluster_mismatches(const conf::Settings& settings,
+                                                 Inspector& cluster);
+
+// Has the broker validate a sample topic for each part of the policy. A refusal that comes from a
+// setting among `known` is not told again.
+[[nodiscard]] Mismatches try_sample_topics(const conf::Settings& settings, Inspector& cluster,
+                                           const Mismatches& known);
+
+// "retention.ms is '1' here and '2' there" for each fact that both profiles have, and that differs.
+[[nodiscard]] std::vector<std::string> profile_differences(const policy::Profile& one,
+                                                           std::string_view in_one,
+                                                           const policy::Profile& other,
+                                                           std::string_view in_other);
+
+}  // namespace topicgate::cli

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "interceptors/lint/samples.h"
+#include "interceptors/options.h"
+#include "proxy/cli/check/mismatches.h"
+#include "proxy/cli/cluster/requests.h"
+#include "proxy/cli/question.h"
+
+namespace topicgate::cli {
+namespace {
+
+std::vector<std::string> diskless_samples(const policy::Options& options) {
+  if (!options.diskless_force) return {};
+  return policy::sample_topics(options.diskless_include, policy::Rule{});
+}
+
+// A topic that no regex singles out, the diskless ones, and one for each rule.
+std::vector<Question> sample_creations(const policy::Options& options) {
+  const policy::Caller someone{"topicgate-check", "User:topicgate-check"};
+  std::vector<Question> samples{{policy::NewTopic{"topicgate-check"}, someone}};
+  for (const std::string& name : diskless_samples(options))
+    samples.push_back({policy::NewTopic{name}, someone});
+  for (const policy::Rule& rule : options.rules) {
+    const policy::SampledRule sampled(rule);
+    if (sampled.topics.empty() || sampled.client_ids.empty() || sampled.principals.empty())
+      continue;
+    samples.push_back({policy::NewTopic{sampled.topics.front()},
+                       {sampled.client_ids.front(), sampled.principals.front()}});
+  }
+  return samples;
+}
+
+Deciding knowing_all(Inspector& cluster) {
+  return {[&cluster](const policy::Need& need) { return cluster.look_up(need); },
+          &cluster.profile()};
+}
+
+// Without managed replicas, Inkless takes no count of replicas but 1. A policy that refuses just
+// that count, and the default, leaves no way to create a diskless topic.
+void try_single_replica(const policy::Policy& policy, Inspector& cluster, Mismatches& found) {
+  const policy::Profile& profile = cluster.profile();
+  if (profile.diskless_system != true || profile.diskless_managed_replicas == true) return;
+  for (const std::string& name : diskless_samples(policy.options())) {
+    const auto with_replicas = [&](std::int32_t count) {
+      return decide(policy, {.item = policy::NewTopic{name, -1, count}, .caller_known = false},
+                    knowing_all(cluster));
+    };
+    const auto is_refused = [&](std::int32_t count) {
+      return with_replicas(count).outcome == policy::Outcome::refused;
+    };
+    if (!is_refused(1) || !is_refused(-1) || is_refused(3)) continue;
+    found.push_back({fmt::format("a diskless topic has one replica on this cluster, and the policy "
+                                 "refuses that for '{}': {}",
+                                 name, with_replicas(1).message),
+                     "exclude diskless topics from that rule, or set "
+                     "diskless.managed.rf.enable=true on the brokers"});
+    return;
+  }
+}
+
+}  // namespace
+
+Mismatches try_sample_topics(const conf::Settings& settings, Inspector& cluster,
+                             const Mismatches& known) {
+  Mismatches found;
+  std::set<std::set<std::string>> tried;
+  for (const Question& sample : sample_creations(settings.policy->options())) {
+    const policy::Decision decision = decide(*settings.policy, sample, knowing_all(cluster));
+    std::set<std::string> causes;
+    for (const policy::Change& change : decision.changes) causes.insert(change.setting);
+    const bool is_told = std::ranges::any_of(
+        known, [&](const Mismatch& told) { return causes.contains(told.setting); });
+    if (decision.outcome != policy::Outcome::rewritten || is_told || tried.contains(causes))
+      continue;
+
+    const std::string& name = std::get<policy::NewTopic>(sample.item).name;
+    const BrokerVerdict verdict = validate_creation(
+        cluster, {name, decision.partitions, decision.replication_factor, {}, decision.configs});
+    if (verdict.kind != BrokerVerdict::Kind::unjudged) tried.insert(causes);
+    if (verdict.kind != BrokerVerdict::Kind::refused) continue;
+    found.push_back({fmt::format("the broker would refuse a new topic such as '{}' ({}), after {}",
+                                 name, verdict.text(), policy::describe_changes(decision)),
+                     fmt::format("correct {}", fmt::join(causes, " or "))});
+  }
+  try_single_replica(*settings.policy, cluster, found);
+  return found;
+}
+
+}  // namespace topicgate::cli

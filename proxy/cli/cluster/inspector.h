@@ -1,0 +1,39 @@
+// The commands' connection to the cluster, under topicgate's own login.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "conf/settings.h"
+#include "interceptors/facts.h"
+#include "proxy/client/describe.h"
+#include "proxy/client/read_profile.h"
+#include "proxy/tls/context.h"
+
+namespace topicgate::cli {
+
+class Inspector {
+ public:
+  // Logs in at the first bootstrap server that answers, and reads the profile. Throws if none
+  // answers. `settings` must outlive this.
+  explicit Inspector(const conf::Settings& settings);
+
+  [[nodiscard]] ClusterClient& bootstrap() { return bootstrap_; }
+  [[nodiscard]] const std::vector<BrokerInfo>& brokers() const { return reading_.brokers; }
+  [[nodiscard]] const policy::Profile& profile() const { return reading_.profile; }
+  [[nodiscard]] const policy::Fact& broker_config() const { return reading_.broker_config; }
+
+  // Logged in. Throws ClientError.
+  [[nodiscard]] ClusterClient connect(const conf::Address& address) const;
+  [[nodiscard]] policy::Fact look_up(const policy::Need& need);
+
+ private:
+  [[nodiscard]] ClusterClient connect_to_any();
+
+  const conf::Settings& settings_;
+  TlsContexts tls_;
+  ClusterReading reading_;  // filled in while bootstrap_ is made
+  ClusterClient bootstrap_;
+};
+
+}  // namespace topicgate::cli

@@ -1,0 +1,37 @@
+// Puts to the broker what the policy would send: as a dry run, or to take effect.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "interceptors/item.h"
+#include "proxy/cli/cluster/inspector.h"
+
+namespace topicgate::cli {
+
+struct BrokerVerdict {
+  enum class Kind : std::uint8_t {
+    accepted,
+    refused,
+    unjudged,  // it was not asked, or failed for a cause that does not lie in the request
+  };
+  Kind kind = Kind::unjudged;
+  std::int16_t error_code = 0;
+  std::string message;
+
+  // "error 40: Unknown topic config name: x"
+  [[nodiscard]] std::string text() const;
+};
+
+enum class Effect : std::uint8_t { validate_only, apply };
+
+// With validateOnly. A topic that exists is unjudged, as the broker looks no further.
+[[nodiscard]] BrokerVerdict validate_creation(Inspector& cluster, const policy::NewTopic& topic);
+
+// One IncrementalAlterConfigs, and a verdict for each change. The resources must be distinct.
+[[nodiscard]] std::vector<BrokerVerdict> alter_configs(
+    Inspector& cluster, std::span<const policy::ConfigChange> changes, Effect effect);
+
+}  // namespace topicgate::cli
