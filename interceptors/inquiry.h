@@ -14,6 +14,8 @@ struct Inquiry {
   const Profile* own_profile = nullptr;  // topicgate's own reading, if it has one
   // False where no client is involved, as in a scan. Whatever depends on the caller is left out.
   bool caller_known = true;
+  // False where nothing more can be fetched. A fact that is missing then counts as unreadable.
+  bool may_ask = true;
 };
 
 }  // namespace topicgate::policy

@@ -1,18 +1,15 @@
 #include "interceptors/policy.h"
 
-#include "interceptors/core/inheritance.h"
-#include "interceptors/kafka/values.h"
 #include "interceptors/options.h"
 #include "interceptors/requests/requests.h"
-#include "interceptors/rules/enforcement.h"
 
 namespace topicgate::policy {
 
 struct Policy::Parts {
-  explicit Parts(Options given) : options(std::move(given)), chain(make_chain(options)) {}
+  explicit Parts(Options given) : options(std::move(given)), stages(options) {}
 
   Options options;
-  Chain chain;  // refers to `options`
+  Stages stages;  // refers to `options`
 };
 
 Policy::Policy(Options options) : parts_(std::make_unique<const Parts>(std::move(options))) {}
@@ -21,21 +18,21 @@ Policy::~Policy() = default;
 
 Decision Policy::decide(const NewTopic& topic, const Inquiry& inquiry) const {
   DecisionBuilder builder(parts_->options, inquiry);
-  return decide_creation(topic, nullptr, parts_->chain, builder);
+  return decide_item(topic, parts_->stages, builder);
 }
 
 Decision Policy::decide(const ConfigChange& change, const Inquiry& inquiry) const {
   DecisionBuilder builder(parts_->options, inquiry);
-  return decide_change(change, parts_->chain, builder);
+  return decide_item(change, parts_->stages, builder);
 }
 
 Decision Policy::decide(const Resize& resize, const Inquiry& inquiry) const {
   DecisionBuilder builder(parts_->options, inquiry);
-  return decide_resize(resize, builder);
+  return decide_item(resize, parts_->stages, builder);
 }
 
 Profile Policy::profile(const Inquiry& inquiry) const {
-  return DecisionBuilder(parts_->options, inquiry).profile();
+  return known_profile(parts_->options, inquiry);
 }
 
 bool Policy::is_reconciler(const Caller& caller) const {
@@ -47,20 +44,15 @@ bool Policy::is_reconciler(const Caller& caller) const {
 
 std::vector<std::string> Policy::supplied_keys(std::string_view topic, const Fact& described,
                                                const Inquiry& inquiry) const {
-  DecisionBuilder builder(parts_->options, inquiry);
-  const ConfigSet overrides = overrides_of(described);
-  NewTopicDraft bare;
-  shape_new_topic(select_rules(topic, builder), bare, builder);
-  run_chain(parts_->chain, view_of(topic, overrides, &described, builder.profile()), bare.configs,
-            builder);
-  std::vector<std::string> supplied;
-  for (const auto& [key, value] : overrides) {
-    if (same_value(key, value, bare.configs.get(key))) supplied.push_back(key);
-  }
-  return supplied;
+  Inquiry at_hand = inquiry;
+  at_hand.may_ask = false;
+  DecisionBuilder builder(parts_->options, at_hand);
+  return find_supplied_keys(topic, described, parts_->stages, builder);
 }
 
-bool Policy::shapes_new_topics() const { return shapes_topics(parts_->chain, parts_->options); }
+bool Policy::shapes_new_topics() const { return parts_->stages.shape_topics(); }
+
+const Stages& Policy::stages() const { return parts_->stages; }
 
 const Options& Policy::options() const { return parts_->options; }
 

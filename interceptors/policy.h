@@ -14,6 +14,7 @@
 namespace topicgate::policy {
 
 struct Options;
+struct Stages;
 
 // Immutable, and safe to share between threads.
 class Policy {
@@ -39,6 +40,7 @@ class Policy {
   // False when neither the chain nor a rule could change or refuse a new topic.
   [[nodiscard]] bool shapes_new_topics() const;
   [[nodiscard]] const Options& options() const;
+  [[nodiscard]] const Stages& stages() const;  // for use inside this library
 
  private:
   struct Parts;

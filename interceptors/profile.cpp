@@ -1,5 +1,6 @@
 #include "interceptors/profile.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "interceptors/kafka/topic_keys.h"
@@ -8,8 +9,31 @@
 namespace topicgate::policy {
 namespace {
 
-std::optional<std::string> broker_default(const TopicKey& key, const Fact& broker) {
-  for (const BrokerKey& broker_key : key.broker_keys) {
+std::optional<bool> is_set_on(const Fact& broker, std::string_view key) {
+  const auto found = broker.configs.find(key);
+  if (found == broker.configs.end()) return std::nullopt;
+  return !found->second.is_default;
+}
+
+}  // namespace
+
+std::optional<bool> flag_of(const Fact& broker, std::optional<bool> Profile::* flag) {
+  if (flag == &Profile::sets_partitions) return is_set_on(broker, "num.partitions");
+  if (flag == &Profile::sets_replication_factor) {
+    return is_set_on(broker, "default.replication.factor");
+  }
+  const auto* row = std::ranges::find(profile_flags, flag, &ProfileFlag::fact);
+  if (const auto value = broker.value(row->broker_key)) return is_true(value);
+  // A broker that does not know these settings does not have what they turn on.
+  const bool off_if_absent = flag == &Profile::tiering || flag == &Profile::diskless_system ||
+                             flag == &Profile::diskless_by_default;
+  return off_if_absent && !broker.configs.empty() ? std::optional(false) : std::nullopt;
+}
+
+std::optional<std::string> topic_default_of(const Fact& broker, std::string_view key) {
+  const TopicKey* known = find_topic_key(key);
+  if (known == nullptr) return std::nullopt;
+  for (const BrokerKey& broker_key : known->broker_keys) {
     const auto text = broker.value(broker_key.name);
     if (!text) continue;
     if (broker_key.factor == 1) return std::string(*text);
@@ -21,29 +45,17 @@ std::optional<std::string> broker_default(const TopicKey& key, const Fact& broke
   return std::nullopt;
 }
 
-std::optional<bool> is_set_on(const Fact& broker, std::string_view key) {
-  const auto found = broker.configs.find(key);
-  if (found == broker.configs.end()) return std::nullopt;
-  return !found->second.is_default;
-}
-
-}  // namespace
-
 Profile profile_of(const Fact& broker) {
   Profile profile;
-  if (broker.error_code != 0 || broker.configs.empty()) return profile;
   for (const TopicKey& key : topic_keys()) {
-    if (auto value = broker_default(key, broker)) {
+    if (auto value = topic_default_of(broker, key.name)) {
       profile.topic_defaults.emplace(key.name, std::move(*value));
     }
   }
-  profile.sets_partitions = is_set_on(broker, "num.partitions");
-  profile.sets_replication_factor = is_set_on(broker, "default.replication.factor");
-  // A broker that does not know these settings does not have what they turn on.
-  profile.tiering = profile.diskless_system = profile.diskless_by_default = false;
-  for (const auto& [key, fact] : profile_flags) {
-    if (const auto value = broker.value(key)) profile.*fact = is_true(value);
+  for (const auto flag : {&Profile::sets_partitions, &Profile::sets_replication_factor}) {
+    profile.*flag = flag_of(broker, flag);
   }
+  for (const ProfileFlag& flag : profile_flags) profile.*flag.fact = flag_of(broker, flag.fact);
   if (const auto prefix = broker.value(keys::dlq_prefix)) profile.dlq_prefix = trim(*prefix);
   return profile;
 }

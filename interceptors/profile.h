@@ -63,6 +63,10 @@ inline constexpr std::array<ProfileFlag, 8> profile_flags{{
 // so no secret can get in.
 [[nodiscard]] Profile profile_of(const Fact& broker);
 
+// Single facts of that profile.
+[[nodiscard]] std::optional<bool> flag_of(const Fact& broker, std::optional<bool> Profile::* flag);
+[[nodiscard]] std::optional<std::string> topic_default_of(const Fact& broker, std::string_view key);
+
 // Each fact from `first`, or else from `second`.
 [[nodiscard]] Profile merged(Profile first, const Profile& second);
 

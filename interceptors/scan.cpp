@@ -1,6 +1,5 @@
 #include "interceptors/scan.h"
 
-#include "interceptors/core/inheritance.h"
 #include "interceptors/dlq/delivery.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
@@ -18,16 +17,13 @@ DlqFinding lossy_if(std::string fault) {
 }  // namespace
 
 Decision scan_topic(const Policy& policy, const ExistingTopic& topic, const Inquiry& inquiry) {
-  NewTopic as_new{std::string(topic.name), topic.partitions, topic.replication_factor};
-  for (const auto& [key, value] : overrides_of(topic.described)) {
-    as_new.configs.push_back({key, value});
-  }
-  // The description has every value that the topic inherits, so the cluster has nothing to add.
-  const Profile known = policy.profile(inquiry);
-  const Facts facts{{Need{Need::Kind::cluster_configs}, Fact{}}};
-  const Inquiry settled{inquiry.caller, facts, inquiry.explain, &known, inquiry.caller_known};
-  DecisionBuilder builder(policy.options(), settled);
-  return decide_creation(as_new, &topic.described, make_chain(policy.options()), builder);
+  NewTopic item = as_new_topic(topic.name, topic.described);
+  item.partitions = topic.partitions;
+  item.replication_factor = topic.replication_factor;
+  Inquiry at_hand = inquiry;
+  at_hand.may_ask = false;
+  DecisionBuilder builder(policy.options(), at_hand);
+  return decide_item(item, policy.stages(), builder, &topic.described);
 }
 
 DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic, const Inquiry& inquiry) {
@@ -44,19 +40,17 @@ DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic, const Inqu
   }
   if (!undecided.needs.empty()) return undecided;
 
-  const Profile known = policy.profile(inquiry);
-  const DlqCluster defaults;
-  const DlqCluster cluster = with_live_values({known.dlq_auto_create.value_or(defaults.auto_create),
-                                               known.dlq_prefix.value_or(defaults.prefix)},
-                                              facts.at(cluster_need));
-  if (std::string fault = missing_prefix_fault(name, cluster.prefix); !fault.empty()) {
+  // What the brokers say counts here, also against the operator's word.
+  const Profile cluster = merged(profile_of(facts.at(cluster_need)), policy.profile(inquiry));
+  const std::string prefix = cluster.dlq_prefix.value_or(std::string(default_dlq_prefix));
+  if (std::string fault = missing_prefix_fault(name, prefix); !fault.empty()) {
     return lossy_if(std::move(fault));
   }
   const Fact& topic = facts.at(topic_need);
   if (topic.error_code != 0 && topic.error_code != error::unknown_topic) {
     return {.kind = DlqFinding::Kind::unknown, .reason = failed_lookup(topic_need, topic).message};
   }
-  return lossy_if(dlq_topic_fault(topic, cluster.auto_create));
+  return lossy_if(dlq_topic_fault(topic, cluster.dlq_auto_create == true));
 }
 
 }  // namespace topicgate::policy

@@ -5,7 +5,6 @@
 #include "interceptors/chain/classic_remote_storage_force.h"
 #include "interceptors/chain/diskless_fallback.h"
 #include "interceptors/chain/diskless_force.h"
-#include "interceptors/core/inheritance.h"
 
 namespace topicgate::policy {
 
@@ -21,42 +20,26 @@ bool is_active(const Chain& chain) {
   return std::ranges::any_of(chain, [](const auto& link) { return link->disabled_by().empty(); });
 }
 
-TopicView view_of(std::string_view name, const ConfigSet& configs, const Fact* existing,
-                  const Profile& profile) {
-  const auto effective = [&](std::string_view key) {
-    const auto own = value_in(configs, key);
-    return own ? own : inherited_now(existing, key);
-  };
-  const auto cleanup_policy = effective(keys::cleanup_policy);
-  const auto diskless = effective(keys::diskless);
-  return {
-      .name = name,
-      .configs = configs,
-      .compacted =
-          cleanup_policy
-              ? has_compact(*cleanup_policy)
-              : has_compact(value_in(profile.topic_defaults, keys::cleanup_policy).value_or("")),
-      .diskless = diskless ? is_true(diskless) : profile.diskless_by_default.value_or(false),
-  };
-}
-
-TopicMatch match_topic(const Interceptor& interceptor, const TopicView& topic) {
+TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic, Moment moment) {
   if (const auto setting = interceptor.disabled_by(); !setting.empty()) return passes(setting);
-  const TopicMatch by_config = interceptor.match_config(topic);
-  return by_config.match == Match::yes ? interceptor.match_name(topic.name) : by_config;
+  const TopicMatch by_name = interceptor.match_name(topic.name());
+  if (by_name.match == Match::no) return by_name;
+  const TopicMatch by_config = interceptor.match_config({topic, moment, LookUp::never});
+  return by_config.match == Match::yes ? by_name : by_config;
 }
 
-const Interceptor* find_forcing(const Chain& chain, const TopicView& topic, std::string_view key) {
+const Interceptor* find_forcing(const Chain& chain, TopicDraft& topic, std::string_view key) {
   const auto forces_key = [key](const auto& link) { return link->traits().forced_key == key; };
   if (std::ranges::none_of(chain, forces_key)) return nullptr;  // spares the regexes
   for (const auto& link : chain) {
     const Match match = match_topic(*link, topic).match;
-    if (match != Match::no) return match == Match::yes && forces_key(link) ? link.get() : nullptr;
+    if (match == Match::no) continue;
+    return match == Match::yes && forces_key(link) ? link.get() : nullptr;
   }
   return nullptr;
 }
 
-bool accept_match(const Interceptor& interceptor, const TopicMatch& result,
+bool report_match(const Interceptor& interceptor, const TopicMatch& result,
                   DecisionBuilder& builder) {
   const std::string_view name = interceptor.traits().name;
   const bool matched = result.match == Match::yes;
@@ -72,26 +55,32 @@ bool accept_match(const Interceptor& interceptor, const TopicMatch& result,
   return matched;
 }
 
-void apply_interceptor(const Interceptor& interceptor, Draft& draft, DecisionBuilder& builder) {
+bool try_interceptor(const Interceptor& interceptor, TopicDraft& topic) {
+  DecisionBuilder& builder = topic.builder();
   const Interceptor::Traits& traits = interceptor.traits();
-  if (auto refusal = interceptor.apply(draft)) {
+  const TopicMatch result = match_topic(interceptor, topic);
+  if (!report_match(interceptor, result, builder)) return false;
+
+  topic.note_forced(traits.forced_key, {traits.forced_value, interceptor.origin()});
+  if (auto refusal = interceptor.apply(topic)) {
     builder.refuse(traits.name, std::move(*refusal));
-  } else if (!traits.undone_by.empty() && is_true(draft.get(traits.undone_by))) {
+  } else if (!traits.undone_by.empty() && is_true(topic.own(traits.undone_by))) {
     builder.warn(fmt::format("{}=true undoes the {}={} that {} forces.", traits.undone_by,
                              traits.forced_key, traits.forced_value, traits.setting));
   }
+  return true;
 }
 
-void run_chain(const Chain& chain, const TopicView& topic, Draft& draft, DecisionBuilder& builder) {
+void run_chain(const Chain& chain, TopicDraft& topic) {
+  DecisionBuilder& builder = topic.builder();
   const Interceptor* decider = nullptr;
   for (const auto& link : chain) {
     const std::string_view name = link->traits().name;
     if (builder.skips(name)) continue;
     if (decider != nullptr) {
       builder.step(name, false, "{} matched first", decider->traits().name);
-    } else if (accept_match(*link, match_topic(*link, topic), builder)) {
+    } else if (try_interceptor(*link, topic)) {
       decider = link.get();
-      apply_interceptor(*decider, draft, builder);
     }
   }
 }

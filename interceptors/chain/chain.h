@@ -16,24 +16,21 @@ using Chain = std::vector<std::unique_ptr<const Interceptor>>;
 
 [[nodiscard]] bool is_active(const Chain& chain);
 
-// `existing` tells what the topic inherits. Where it is null or does not, the profile does.
-[[nodiscard]] TopicView view_of(std::string_view name, const ConfigSet& configs,
-                                const Fact* existing, const Profile& profile);
-
 // Never a match for an interceptor that is disabled.
-[[nodiscard]] TopicMatch match_topic(const Interceptor& interceptor, const TopicView& topic);
+[[nodiscard]] TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic,
+                                     Moment moment = Moment::after);
 
 // The interceptor that would decide `topic`, if it is one that forces `key`.
-[[nodiscard]] const Interceptor* find_forcing(const Chain& chain, const TopicView& topic,
+[[nodiscard]] const Interceptor* find_forcing(const Chain& chain, TopicDraft& topic,
                                               std::string_view key);
 
 // Records the result as a step, and refuses the item if a regex gave up. True for a match.
-[[nodiscard]] bool accept_match(const Interceptor& interceptor, const TopicMatch& result,
-                                DecisionBuilder& builder);
+bool report_match(const Interceptor& interceptor, const TopicMatch& result,
+                  DecisionBuilder& builder);
 
-void apply_interceptor(const Interceptor& interceptor, Draft& draft, DecisionBuilder& builder);
+// Applies the interceptor if it matches the topic. True if it did.
+bool try_interceptor(const Interceptor& interceptor, TopicDraft& topic);
 
-// `topic` is a view of `draft`.
-void run_chain(const Chain& chain, const TopicView& topic, Draft& draft, DecisionBuilder& builder);
+void run_chain(const Chain& chain, TopicDraft& topic);
 
 }  // namespace topicgate::policy

@@ -22,8 +22,8 @@ class ClassicRemoteStorageForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    if (topic.diskless) return passes("the topic is diskless");
-    return topic.compacted ? passes("the topic is compacted") : matches();
+    if (topic.diskless()) return passes("the topic is diskless");
+    return topic.compacted() ? passes("the topic is compacted") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {

@@ -22,8 +22,7 @@ class DisklessFallback final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    const bool opts_out =
-        same_value(keys::diskless, value_in(topic.configs, keys::diskless), "false");
+    const bool opts_out = same_value(keys::diskless, topic.own(keys::diskless), "false");
     return opts_out ? matches() : passes("the topic does not ask for diskless.enable=false");
   }
 
@@ -32,9 +31,9 @@ class DisklessFallback final : public Interceptor {
     return matches("the topic asks for diskless.enable=false");
   }
 
-  [[nodiscard]] std::optional<Refusal> apply(Draft& draft) const override {
-    draft.put(keys::diskless, std::nullopt, origin());
-    return Interceptor::apply(draft);
+  [[nodiscard]] std::optional<Refusal> apply(TopicDraft& topic) const override {
+    topic.put(keys::diskless, std::nullopt, origin());
+    return Interceptor::apply(topic);
   }
 
  private:

@@ -25,7 +25,7 @@ class DisklessForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    return topic.compacted ? passes("the topic is compacted") : matches();
+    return topic.compacted() ? passes("the topic is compacted") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
@@ -38,8 +38,8 @@ class DisklessForce final : public Interceptor {
     return matches("the name matches diskless.force.include.topic.regexes", regex);
   }
 
-  [[nodiscard]] std::optional<Refusal> apply(Draft& draft) const override {
-    const std::string_view asked = trim(draft.get(keys::diskless).value_or(""));
+  [[nodiscard]] std::optional<Refusal> apply(TopicDraft& topic) const override {
+    const std::string_view asked = trim(topic.own(keys::diskless).value_or(""));
     if (options_.diskless_on_conflict == OnConflict::refuse && !asked.empty() && !is_true(asked)) {
       return Refusal{error::invalid_request,
                      fmt::format("diskless.enable={} is not allowed: the topic matches "
@@ -47,7 +47,7 @@ class DisklessForce final : public Interceptor {
                                  "(diskless.force.on.conflict=refuse).",
                                  excerpt(asked))};
     }
-    return Interceptor::apply(draft);
+    return Interceptor::apply(topic);
   }
 
  private:

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "interceptors/chain/chain.h"
-#include "interceptors/core/alteration.h"
 
 namespace topicgate::policy {
 
-// False if no config that the topic could have would make the chain act on `change`.
-[[nodiscard]] bool chain_needs_topic(const Chain& chain, const ConfigChange& change,
-                                     const Options& options);
-
-void keep_forced_keys(const Chain& chain, const Alteration& alteration, Draft& draft,
-                      DecisionBuilder& builder);
+void keep_forced_keys(const Chain& chain, TopicDraft& topic);
 
 }  // namespace topicgate::policy

@@ -5,19 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/core/decision_builder.h"
-#include "interceptors/core/draft.h"
+#include "interceptors/chain/topic_view.h"
 #include "interceptors/regex.h"
 
 namespace topicgate::policy {
-
-// A topic as it is, or as a request would leave it.
-struct TopicView {
-  std::string_view name;     // a legal name
-  const ConfigSet& configs;  // what it sets itself
-  bool compacted = false;    // by its own config or the cluster's default
-  bool diskless = false;     // likewise
-};
 
 // The views point at literals or at the options: matching allocates nothing.
 struct TopicMatch {
@@ -67,8 +58,8 @@ class Interceptor {
   [[nodiscard]] virtual TopicMatch match_name(std::string_view name) const = 0;
 
   // Acts on a topic that matched. Applying it to its own result must change nothing.
-  [[nodiscard]] virtual std::optional<Refusal> apply(Draft& draft) const {
-    draft.put(traits_.forced_key, traits_.forced_value, origin());
+  [[nodiscard]] virtual std::optional<Refusal> apply(TopicDraft& topic) const {
+    topic.put(traits_.forced_key, traits_.forced_value, origin());
     return std::nullopt;
   }
 

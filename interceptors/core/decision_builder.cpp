@@ -37,31 +37,16 @@ const Fact* DecisionBuilder::fact(const Need& need) {
   if (const auto found = inquiry_.facts.find(need); found != inquiry_.facts.end()) {
     return &found->second;
   }
+  static const Fact unreadable{error::unsupported_version, "there is no cluster to ask"};
+  if (!inquiry_.may_ask) return &unreadable;
   if (std::ranges::find(decision_.needs, need) == decision_.needs.end()) {
     decision_.needs.push_back(need);
   }
   return nullptr;
 }
 
-const Profile& DecisionBuilder::profile() {
-  if (profile_) return *profile_;
-  Profile known = options_.stated_profile;
-  if (inquiry_.own_profile != nullptr) known = merged(std::move(known), *inquiry_.own_profile);
-  const auto looked_up = inquiry_.facts.find({Need::Kind::cluster_configs});
-  if (looked_up != inquiry_.facts.end()) {
-    known = merged(std::move(known), profile_of(looked_up->second));
-  }
-  return profile_.emplace(merged(std::move(known), options_.saved_profile));
-}
-
-const Profile& DecisionBuilder::full_profile() {
-  const Profile* own = inquiry_.own_profile;
-  if (own == nullptr || own->topic_defaults.empty()) fact({Need::Kind::cluster_configs});
-  return profile();
-}
-
 void DecisionBuilder::refuse(std::string_view source, Refusal refusal) {
-  if (refused()) return;
+  if (done() || waiting()) return;
   step(source, true, "refuses: {}", refusal.message);
   decision_.outcome = Outcome::refused;
   decision_.error_code = refusal.error_code;
@@ -71,23 +56,36 @@ void DecisionBuilder::refuse(std::string_view source, Refusal refusal) {
   decision_.warnings.clear();
 }
 
-void DecisionBuilder::record(const Edit& edit) {
-  if (refused()) return;
+void DecisionBuilder::warn(std::string warning) {
+  if (done() || std::ranges::find(decision_.warnings, warning) != decision_.warnings.end()) return;
+  decision_.warnings.push_back(std::move(warning));
+}
+
+void DecisionBuilder::add_step(ExplainStep step) {
+  // The partitions of one assignment would each say the same.
+  const auto& steps = decision_.steps;
+  if (!steps.empty() && steps.back().name == step.name && steps.back().reason == step.reason)
+    return;
+  decision_.steps.push_back(std::move(step));
+}
+
+void DecisionBuilder::record(const Change& change, const std::string& source) {
+  if (done()) return;
   decision_.outcome = Outcome::rewritten;
-  decision_.changes.push_back(edit.change);
-  if (std::ranges::find(decision_.decided_by, edit.source) == decision_.decided_by.end()) {
-    decision_.decided_by.push_back(edit.source);
+  decision_.changes.push_back(change);
+  if (std::ranges::find(decision_.decided_by, source) == decision_.decided_by.end()) {
+    decision_.decided_by.push_back(source);
   }
 }
 
 bool DecisionBuilder::skips(std::string_view name) {
-  if (refused()) step(name, false, "the item is already refused");
-  return refused();
+  if (done()) step(name, false, "the item is already refused");
+  return done();
 }
 
 Decision DecisionBuilder::finish(std::vector<ConfigEntry> configs, std::int32_t partitions,
                                  std::int32_t replication_factor) {
-  if (refused()) {
+  if (done()) {
     decision_.needs.clear();
     return std::move(decision_);
   }

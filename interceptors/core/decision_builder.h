@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/core/draft.h"
+#include "interceptors/decision.h"
 #include "interceptors/inquiry.h"
 #include "interceptors/options.h"
 
@@ -18,6 +18,9 @@ struct Refusal {
   std::int16_t error_code = 0;
   std::string message;
 };
+
+// In Decision::decided_by, for an item that could not be judged.
+inline constexpr std::string_view lookup_source = "lookup";
 
 // The look-up's own code, with a message that names the missing permission or the cause.
 [[nodiscard]] Refusal failed_lookup(const Need& need, const Fact& fact);
@@ -31,45 +34,41 @@ class DecisionBuilder {
       : options_(options), inquiry_(inquiry) {}
 
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const Caller& caller() const { return inquiry_.caller; }
-  [[nodiscard]] bool caller_known() const { return inquiry_.caller_known; }
+  [[nodiscard]] const Inquiry& inquiry() const { return inquiry_; }
 
-  // Null if it has not been fetched, which puts the decision off. Carry on regardless, as far as
-  // possible, so that all that is needed is asked for at once.
+  // Null if it has not been fetched, which puts the decision off. Carry on regardless, so that all
+  // that is needed is asked for at once. Whatever is reported from then on is discarded, so no
+  // decision can rest on a fact that is missing.
   const Fact* fact(const Need& need);
   [[nodiscard]] bool waiting() const { return !decision_.needs.empty(); }
 
-  // What is known of the cluster without asking.
-  const Profile& profile();
-  // The same, after asking for the cluster's configs, unless topicgate has read them itself.
-  const Profile& full_profile();
-
-  // The first refusal stands. It must not rest on a fact that is still missing.
+  // The first refusal stands.
   void refuse(std::string_view source, Refusal refusal);
-  [[nodiscard]] bool refused() const { return decision_.outcome == Outcome::refused; }
+  // True once nothing that a later stage finds can matter.
+  [[nodiscard]] bool done() const { return decision_.outcome == Outcome::refused; }
 
-  void warn(std::string warning) { decision_.warnings.push_back(std::move(warning)); }
-  void record(const Edit& edit);
+  void warn(std::string warning);
+  void record(const Change& change, const std::string& source);
 
   [[nodiscard]] bool explaining() const { return inquiry_.explain; }
   template <typename... Args>
   void step(std::string_view name, bool matched, fmt::format_string<Args...> reason,
             Args&&... args) {
     if (!explaining()) return;
-    decision_.steps.push_back(
-        {std::string(name), matched, fmt::format(reason, std::forward<Args>(args)...)});
+    add_step({std::string(name), matched, fmt::format(reason, std::forward<Args>(args)...)});
   }
   // True, with a step that says so, if the stage `name` has nothing left to decide.
   [[nodiscard]] bool skips(std::string_view name);
 
   // `configs` and the counts go to the broker, unless the item is refused or put off.
-  [[nodiscard]] Decision finish(std::vector<ConfigEntry> configs, std::int32_t partitions = -1,
+  [[nodiscard]] Decision finish(std::vector<ConfigEntry> configs = {}, std::int32_t partitions = -1,
                                 std::int32_t replication_factor = -1);
 
  private:
+  void add_step(ExplainStep step);
+
   const Options& options_;
   const Inquiry& inquiry_;
-  std::optional<Profile> profile_;
   Decision decision_;
 };
 

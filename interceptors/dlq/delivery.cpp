@@ -2,21 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "interceptors/core/inheritance.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
-
-DlqCluster with_live_values(DlqCluster settings, const Fact& cluster) {
-  if (const auto value = live_value(cluster, keys::dlq_auto_create)) {
-    settings.auto_create = is_true(value);
-  }
-  if (const auto value = live_value(cluster, keys::dlq_prefix)) settings.prefix = trim(*value);
-  return settings;
-}
 
 std::string missing_prefix_fault(std::string_view name, std::string_view prefix) {
   if (name.starts_with(prefix)) return {};
@@ -29,7 +20,7 @@ std::string dlq_topic_fault(const Fact& topic, bool auto_create) {
     if (auto_create) return {};
     return fmt::format("the topic does not exist and {} is false", keys::dlq_auto_create);
   }
-  if (is_true(live_value(topic, keys::dlq_topic_enable))) return {};
+  if (is_true(topic.value(keys::dlq_topic_enable))) return {};
   return fmt::format("the topic does not have {}=true", keys::dlq_topic_enable);
 }
 

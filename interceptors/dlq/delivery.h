@@ -9,14 +9,7 @@
 
 namespace topicgate::policy {
 
-// The initialisers are Kafka's defaults.
-struct DlqCluster {
-  bool auto_create = false;
-  std::string prefix = "dlq.";
-};
-
-// `settings`, with whatever values `cluster` has in their place.
-[[nodiscard]] DlqCluster with_live_values(DlqCluster settings, const Fact& cluster);
+inline constexpr std::string_view default_dlq_prefix = "dlq.";
 
 // Each of these gives the rule that is broken, as a clause; empty if there is none.
 [[nodiscard]] std::string missing_prefix_fault(std::string_view name, std::string_view prefix);

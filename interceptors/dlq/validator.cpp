@@ -1,5 +1,6 @@
 #include "interceptors/dlq/validator.h"
 
+#include "interceptors/core/cluster.h"
 #include "interceptors/dlq/delivery.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
@@ -17,34 +18,28 @@ void refuse_entry(std::string_view key, std::string_view value, std::string_view
                                                                  excerpt(value), key, fault)});
 }
 
-// Kafka's defaults stand in for a caller who may not read the cluster's values. Empty if the item
-// has been put off or refused.
-std::optional<DlqCluster> read_cluster(DecisionBuilder& builder) {
-  const Need need{Need::Kind::cluster_configs};
-  const Fact* cluster = builder.fact(need);
-  if (cluster == nullptr) return std::nullopt;
-  if (cluster->error_code == 0) return with_live_values({}, *cluster);
-  if (cluster->error_code == error::cluster_authorization_failed ||
+// Kafka's default stands in where no source has the value. Empty if the item has been put off or
+// refused.
+template <typename Value>
+std::optional<Value> dlq_setting(std::optional<Value> Profile::* fact, const Value& by_default,
+                                 DecisionBuilder& builder) {
+  if (const auto& stated = builder.options().stated_profile.*fact; stated.has_value())
+    return stated;
+  const Fact* cluster = look_up_cluster(builder);
+  if (builder.waiting()) return std::nullopt;
+  auto known = known_profile(builder.options(), builder.inquiry()).*fact;
+  if (known.has_value()) return known;
+  if (cluster == nullptr || cluster->error_code == 0 ||
+      cluster->error_code == error::cluster_authorization_failed ||
       cluster->error_code == error::unsupported_version) {
-    return DlqCluster{};
+    return by_default;
   }
-  builder.refuse(dlq_source, failed_lookup(need, *cluster));
+  builder.refuse(dlq_source, failed_lookup({Need::Kind::cluster_configs}, *cluster));
   return std::nullopt;
 }
 
-// The operator's value, or else the cluster's. Empty as for read_cluster.
-template <typename Value>
-std::optional<Value> dlq_setting(const std::optional<Value>& configured, Value DlqCluster::* live,
-                                 DecisionBuilder& builder) {
-  if (configured.has_value()) return configured;
-  const auto cluster = read_cluster(builder);
-  if (!cluster) return std::nullopt;
-  return (*cluster).*live;
-}
-
 std::optional<bool> auto_create_setting(DecisionBuilder& builder) {
-  return dlq_setting(builder.options().stated_profile.dlq_auto_create, &DlqCluster::auto_create,
-                     builder);
+  return dlq_setting(&Profile::dlq_auto_create, false, builder);
 }
 
 void judge_missing_prefix(std::string_view name, std::string_view fault, DecisionBuilder& builder) {
@@ -89,7 +84,7 @@ void judge_dlq_topic(std::string_view name, DecisionBuilder& builder) {
 // For a name that is legal.
 void judge_destination(std::string_view name, DecisionBuilder& builder) {
   const Options& options = builder.options();
-  const auto prefix = dlq_setting(options.stated_profile.dlq_prefix, &DlqCluster::prefix, builder);
+  const auto prefix = dlq_setting(&Profile::dlq_prefix, std::string(default_dlq_prefix), builder);
   const std::string fault = prefix ? missing_prefix_fault(name, trim(*prefix)) : "";
   if (options.dlq_level == DlqLevel::basic) {
     if (!fault.empty()) judge_missing_prefix(name, fault, builder);
@@ -125,7 +120,7 @@ void validate_dlq(ResourceKind kind, std::string_view name, const std::vector<Co
     }
   }
   if (!destination.empty()) judge_destination(destination, builder);
-  if (builder.refused()) return;
+  if (builder.done()) return;
   builder.step(dlq_source, has_dlq_key, "{}",
                has_dlq_key ? "the DLQ settings are valid" : "the item has no DLQ setting");
 }

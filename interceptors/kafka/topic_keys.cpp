@@ -75,6 +75,11 @@ const TopicKey* find_topic_key(std::string_view key) {
   return found != key_table.end() && found->name == key ? found : nullptr;
 }
 
+bool has_type(std::string_view key, ValueType type) {
+  const TopicKey* known = find_topic_key(key);
+  return known != nullptr && known->type == type;
+}
+
 bool is_count(std::string_view key) {
   return key == keys::partitions || key == keys::replication_factor;
 }

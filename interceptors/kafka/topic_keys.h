@@ -45,6 +45,7 @@ struct TopicKey {
 // Null for a key that neither Kafka 4.4 nor the chain knows.
 [[nodiscard]] const TopicKey* find_topic_key(std::string_view key);
 
+[[nodiscard]] bool has_type(std::string_view key, ValueType type);
 [[nodiscard]] bool is_count(std::string_view key);
 
 // retention.ms for local.retention.ms, and likewise for bytes: what a value of -2 stands for.

@@ -30,11 +30,6 @@ std::optional<Number> parse_whole(std::string_view text) {
   return number;
 }
 
-bool has_type(std::string_view key, ValueType type) {
-  const TopicKey* known = find_topic_key(key);
-  return known != nullptr && known->type == type;
-}
-
 bool is_retention(std::string_view key) {
   return key == "retention.ms" || key == "retention.bytes" || total_retention_key(key);
 }

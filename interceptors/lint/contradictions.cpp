@@ -1,10 +1,10 @@
+#include "interceptors/lint/contradictions.h"
+
 #include <algorithm>
 
 #include "interceptors/chain/chain.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/lint/rules.h"
 #include "interceptors/lint/samples.h"
-#include "interceptors/rules/limits.h"
 #include "interceptors/rules/selection.h"
 
 namespace topicgate::policy {
@@ -14,12 +14,30 @@ namespace {
 constexpr std::size_t max_rules_compared = 1000;
 constexpr std::size_t max_remarks = 50;
 
+struct Breach {
+  std::string setting;
+  std::string demand;
+};
+
+std::optional<Breach> find_breach(const Checks& checks, std::string_view key,
+                                  std::string_view value) {
+  for (const auto& check : checks) {
+    if (check->key() != key) continue;
+    if (auto demand = check->breach(value)) return Breach{check->setting(), std::move(*demand)};
+  }
+  return std::nullopt;
+}
+
 // Holds what `rule` demands against what `other`, which may be the same rule, allows.
 class Comparison {
  public:
   // `where` ends each message.
-  Comparison(const Rule& rule, const Rule& other, std::string where, LintReport& problems)
-      : rule_(rule), other_(other), where_(std::move(where)), problems_(problems) {}
+  Comparison(const Rule& rule, const CompiledRule& other, std::string where, LintReport& problems)
+      : rule_(rule),
+        other_(other.rule),
+        others_checks_(other.checks),
+        where_(std::move(where)),
+        problems_(problems) {}
 
   void run() {
     for (const auto& [key, value] : rule_.forced) compare_forced(key, value);
@@ -39,7 +57,7 @@ class Comparison {
 
   // True if the other rule forbids the key.
   bool compare_with_forbid(std::string_view verb, const std::string& key) {
-    if (!is_forbidden(other_, key)) return false;
+    if (std::ranges::count(other_.forbidden, key) == 0) return false;
     report(problems_.errors, verb, key,
            fmt::format("contradicts {}, which lists {}", setting_of(other_, "forbid"), key));
     return true;
@@ -48,7 +66,7 @@ class Comparison {
   void compare_forced(const std::string& key, const std::string& value) {
     if (compare_with_forbid("force", key)) return;
     const auto rival = other_.forced.find(key);
-    if (const auto breach = find_breach(other_, key, value)) {
+    if (const auto breach = find_breach(others_checks_, key, value)) {
       report(problems_.errors, "force", key,
              fmt::format("contradicts {}: {} {}", breach->setting, value, breach->demand));
     } else if (other_comes_first() && rival != other_.forced.end() &&
@@ -63,7 +81,7 @@ class Comparison {
     const bool never_counts = rule_.forced.contains(key) || other_.forced.contains(key) ||
                               (other_comes_first() && other_.defaults.contains(key));
     if (never_counts || compare_with_forbid("default", key)) return;
-    if (const auto breach = find_breach(other_, key, value)) {
+    if (const auto breach = find_breach(others_checks_, key, value)) {
       // Between two rules a client can still give a value of its own, as may be intended.
       report(&rule_ == &other_ ? problems_.errors : problems_.warnings, "default", key,
              fmt::format("contradicts {}: {} {}", breach->setting, value, breach->demand));
@@ -83,7 +101,7 @@ class Comparison {
   void compare_choices(const std::string& key, const std::vector<std::string>& choices) {
     std::optional<Breach> breach;
     for (const std::string& choice : choices) {
-      breach = find_breach(other_, key, choice);
+      breach = find_breach(others_checks_, key, choice);
       if (!breach) return;
     }
     if (!breach) return;
@@ -94,6 +112,7 @@ class Comparison {
 
   const Rule& rule_;
   const Rule& other_;
+  const Checks& others_checks_;
   std::string where_;
   LintReport& problems_;
 };
@@ -104,12 +123,17 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
   const Rule& rule = sampled.rule;
   std::vector<std::string> topics = sample_topics(options.diskless_include, rule);
   topics.insert(topics.end(), sampled.topics.begin(), sampled.topics.end());
-  ConfigSet configs(rule.forced.begin(), rule.forced.end());
-  configs.insert(rule.defaults.begin(), rule.defaults.end());
+  NewTopic item;
+  for (const auto* values : {&rule.defaults, &rule.forced}) {
+    for (const auto& [key, value] : *values) item.configs.push_back({key, value});
+  }
+  const Inquiry offline{.caller = {}, .facts = {}, .may_ask = false};
+  DecisionBuilder builder(options, offline);
   for (const auto& [key, value] : rule.forced) {
     for (const std::string& topic : topics) {
-      const Interceptor* forcing =
-          find_forcing(chain, view_of(topic, configs, nullptr, options.stated_profile), key);
+      item.name = topic;
+      TopicDraft draft(item, nullptr, builder);
+      const Interceptor* forcing = find_forcing(chain, draft, key);
       if (forcing == nullptr || same_value(key, value, forcing->traits().forced_value)) continue;
       problems.errors.push_back(
           {setting_of(rule, "force", key),
@@ -120,7 +144,8 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
   }
 }
 
-void compare_pairs(const std::vector<SampledRule>& rules, LintReport& problems) {
+void compare_pairs(const RuleSet& compiled, const std::vector<SampledRule>& rules,
+                   LintReport& problems) {
   for (auto later = rules.begin(); later != rules.end(); ++later) {
     for (auto earlier = rules.begin(); earlier != later; ++earlier) {
       if (problems.errors.size() >= max_remarks) return;
@@ -128,8 +153,8 @@ void compare_pairs(const std::vector<SampledRule>& rules, LintReport& problems) 
       if (!topic) continue;
       const std::string where = fmt::format(" (both rules cover topics such as '{}')", *topic);
       const std::size_t warnings_kept = std::max(problems.warnings.size(), max_remarks);
-      Comparison(later->rule, earlier->rule, where, problems).run();
-      Comparison(earlier->rule, later->rule, where, problems).run();
+      Comparison(later->rule, compiled[earlier - rules.begin()], where, problems).run();
+      Comparison(earlier->rule, compiled[later - rules.begin()], where, problems).run();
       if (problems.warnings.size() > warnings_kept) problems.warnings.resize(warnings_kept);
     }
   }
@@ -137,16 +162,16 @@ void compare_pairs(const std::vector<SampledRule>& rules, LintReport& problems) 
 
 }  // namespace
 
-void lint_contradictions(const Options& options, LintReport& problems) {
+void lint_contradictions(const RuleSet& rules, const Options& options, LintReport& problems) {
   const Chain chain = make_chain(options);
   std::vector<SampledRule> compared;
-  for (const Rule& rule : options.rules) {
-    Comparison(rule, rule, {}, problems).run();
-    SampledRule sampled(rule);
+  for (const CompiledRule& rule : rules) {
+    Comparison(rule.rule, rule, {}, problems).run();
+    SampledRule sampled(rule.rule);
     compare_with_chain(sampled, chain, options, problems);
     if (compared.size() < max_rules_compared) compared.push_back(std::move(sampled));
   }
-  compare_pairs(compared, problems);
+  compare_pairs(rules, compared, problems);
   if (options.rules.size() > max_rules_compared) {
     problems.warnings.push_back(
         {"rules", fmt::format("only the first {} rules are checked against each other",

@@ -15,9 +15,6 @@
 namespace topicgate::policy {
 namespace {
 
-// In Decision::decided_by, for an item that could not be judged.
-constexpr std::string_view lookup_source = "lookup";
-
 bool edits_list(const ConfigEntry& entry) {
   return entry.operation == Operation::append || entry.operation == Operation::subtract;
 }
@@ -44,98 +41,69 @@ std::optional<Refusal> find_malformed_entry(const ConfigChange& change) {
   return std::nullopt;
 }
 
-// Null if the item has been put off or refused.
-const Fact* describe_topic(const std::string& name, DecisionBuilder& builder) {
-  const Need need{Need::Kind::topic_configs, name};
-  const Fact* topic = builder.fact(need);
-  if (topic == nullptr || topic->error_code == 0) return topic;
-  builder.refuse(lookup_source, failed_lookup(need, *topic));
-  return nullptr;
-}
-
-void explain_idle_chain(const Chain& chain, DecisionBuilder& builder) {
-  for (const auto& link : chain) {
-    if (!builder.explaining() || builder.skips(link->traits().name)) continue;
-    static_cast<void>(
-        accept_match(*link, passes("the change cannot affect a key that it forces"), builder));
-  }
-}
-
-// On what the client asks for, or on what the rules' forced values make of it.
-bool chain_may_act(const ConfigChange& change, const Rules& rules, const Chain& chain,
-                   const Options& options) {
-  if (chain_needs_topic(chain, change, options)) return true;
-  ConfigChange forced{change.kind, change.name};
-  for (const Rule* rule : rules) {
-    for (const auto& [key, value] : rule->forced) {
-      if (find_entry(change, key) != nullptr) forced.configs.push_back({key, value});
+// The request's entries, altered so that the policy's edits hold as well.
+std::vector<ConfigEntry> edited_entries(const ConfigChange& item, TopicDraft& topic) {
+  std::vector<ConfigEntry> entries = item.configs;
+  for (const auto& [change, source] : topic.edits()) {
+    topic.builder().record(change, source);
+    const auto sent = std::ranges::find(entries, change.key, &ConfigEntry::key);
+    // To say nothing of a key deletes it in a full replacement, and otherwise leaves it as it is.
+    const bool silence_suffices =
+        item.replaces_all ? !change.new_value
+                          : topic.has_description() &&
+                                same_value(change.key, change.new_value, topic.stored(change.key));
+    ConfigEntry wanted{change.key, change.new_value,
+                       change.new_value ? Operation::set : Operation::remove};
+    if (sent == entries.end()) {
+      if (!silence_suffices) entries.push_back(std::move(wanted));
+    } else if (silence_suffices && (!change.new_value || sent->operation == Operation::remove)) {
+      entries.erase(sent);
+    } else {
+      *sent = std::move(wanted);
     }
   }
-  return !forced.configs.empty() && chain_needs_topic(chain, forced, options);
+  return entries;
 }
 
-// The entries to send.
-std::vector<ConfigEntry> decide_topic_change(const ConfigChange& change, const Chain& chain,
-                                             DecisionBuilder& builder) {
-  const Rules rules = select_rules(change.name, builder);
-  const bool chain_acts =
-      !builder.refused() && chain_may_act(change, rules, chain, builder.options());
-  const bool needs_topic = rules_need_topic(rules, change, builder) || chain_acts;
-  const Fact* topic = needs_topic ? describe_topic(change.name, builder) : nullptr;
-  if (builder.refused() || (needs_topic && topic == nullptr)) {
-    explain_idle_chain(chain, builder);
-    return {};
-  }
-
-  const Alteration alteration(change, topic);
-  Draft draft(alteration.asked());
-  shape_alteration(rules, alteration, draft, builder);
-  if (chain_acts) {
-    keep_forced_keys(chain, alteration, draft, builder);
-  } else {
-    explain_idle_chain(chain, builder);
-  }
-  if (!rules.empty() && draft.drops_a_key()) {  // a second pass, as for a new topic
-    shape_alteration(rules, alteration, draft, builder);
-    keep_forced_keys(chain, alteration, draft, builder);
+void run_rules_and_chain_on_change(const Stages& stages, TopicDraft& topic) {
+  const Rules rules = select_rules(stages.rules, topic.name(), topic.builder());
+  set_rule_values(rules, topic);
+  keep_forced_keys(stages.chain, topic);
+  if (!rules.empty() && topic.drops_a_key()) {  // a second pass, as for a new topic
+    set_rule_values(rules, topic);
+    keep_forced_keys(stages.chain, topic);
   }
   // The rules judge last here, or they would refuse the deletion of a key that the chain puts back.
-  const TopicView result = view_of(change.name, draft.configs(), topic, builder.profile());
   const auto left_to_chain = [&](std::string_view key) {
-    const Interceptor* forcing = find_forcing(chain, result, key);
-    return forcing != nullptr && same_value(key, draft.get(key), forcing->traits().forced_value);
+    const Interceptor* forcing = find_forcing(stages.chain, topic, key);
+    return forcing != nullptr && same_value(key, topic.own(key), forcing->traits().forced_value);
   };
-  judge_alteration(rules, alteration, draft, left_to_chain, builder);
-
-  // Another spelling of the value that the client asked for is not worth a rewrite.
-  std::vector<Edit> edits = draft.edits();
-  std::erase_if(edits, [](const Edit& edit) {
-    return same_value(edit.change.key, edit.change.old_value, edit.change.new_value);
-  });
-  for (const Edit& edit : edits) builder.record(edit);
-  return alteration.entries_with(edits);
+  judge_by_rules(rules, topic, left_to_chain);
 }
 
 }  // namespace
 
-Decision decide_change(const ConfigChange& change, const Chain& chain, DecisionBuilder& builder) {
-  const Options& options = builder.options();
-  const bool is_topic = change.kind == ResourceKind::topic;
-  if (!is_topic && change.kind != ResourceKind::broker && change.kind != ResourceKind::group) {
-    return builder.finish(change.configs);
+Decision decide_item(const ConfigChange& item, const Stages& stages, DecisionBuilder& builder) {
+  const bool is_topic = item.kind == ResourceKind::topic;
+  if (!is_topic && item.kind != ResourceKind::broker && item.kind != ResourceKind::group) {
+    return builder.finish(item.configs);
   }
 
   // No topic has an illegal name, so the broker is certain to refuse a change to one.
-  const bool is_governed = is_topic && topic_name_fault(change.name).empty();
-  const bool has_dlq_key = options.dlq_level != DlqLevel::off &&
-                           std::ranges::any_of(change.configs, is_dlq_key, &ConfigEntry::key);
-  if (has_dlq_key || (is_governed && shapes_topics(chain, options))) {
-    if (auto refusal = find_malformed_entry(change)) {
+  const bool is_governed = is_topic && topic_name_fault(item.name).empty();
+  const bool has_dlq_key = builder.options().dlq_level != DlqLevel::off &&
+                           std::ranges::any_of(item.configs, is_dlq_key, &ConfigEntry::key);
+  if (has_dlq_key || (is_governed && stages.shape_topics())) {
+    if (auto refusal = find_malformed_entry(item)) {
       builder.refuse(malformed_source, std::move(*refusal));
     }
   }
-  validate_dlq(change.kind, change.name, change.configs, builder);
-  return builder.finish(is_governed ? decide_topic_change(change, chain, builder) : change.configs);
+  validate_dlq(item.kind, item.name, item.configs, builder);
+  if (!is_governed) return builder.finish(item.configs);
+
+  TopicDraft topic(item, builder);
+  run_rules_and_chain_on_change(stages, topic);
+  return builder.finish(edited_entries(item, topic));
 }
 
 }  // namespace topicgate::policy

@@ -4,22 +4,39 @@
 #include <string_view>
 
 #include "interceptors/chain/chain.h"
-#include "interceptors/core/decision_builder.h"
+#include "interceptors/rules/rule_set.h"
 
 namespace topicgate::policy {
 
 // In Decision::decided_by, for an item that a broker would refuse too.
 inline constexpr std::string_view malformed_source = "request";
 
-// `existing` is null, except in a scan: there it describes the topic.
-[[nodiscard]] Decision decide_creation(const NewTopic& topic, const Fact* existing,
-                                       const Chain& chain, DecisionBuilder& builder);
-[[nodiscard]] Decision decide_change(const ConfigChange& change, const Chain& chain,
-                                     DecisionBuilder& builder);
-[[nodiscard]] Decision decide_resize(const Resize& resize, DecisionBuilder& builder);
+// The options, made ready to run. It refers to them.
+struct Stages {
+  explicit Stages(const Options& options)
+      : rules(make_rule_set(options)), chain(make_chain(options)) {}
 
-[[nodiscard]] inline bool shapes_topics(const Chain& chain, const Options& options) {
-  return is_active(chain) || !options.rules.empty();
-}
+  [[nodiscard]] bool shape_topics() const { return is_active(chain) || !rules.empty(); }
+
+  RuleSet rules;
+  Chain chain;
+};
+
+// `scanned` is null, except in a scan: there it describes the topic.
+[[nodiscard]] Decision decide_item(const NewTopic& item, const Stages& stages,
+                                   DecisionBuilder& builder, const Fact* scanned = nullptr);
+[[nodiscard]] Decision decide_item(const ConfigChange& item, const Stages& stages,
+                                   DecisionBuilder& builder);
+[[nodiscard]] Decision decide_item(const Resize& item, const Stages& stages,
+                                   DecisionBuilder& builder);
+
+// A topic's own configs, as a request to create it.
+[[nodiscard]] NewTopic as_new_topic(std::string_view name, const Fact& described);
+
+// The keys that the described topic sets to the value that the policy would supply.
+[[nodiscard]] std::vector<std::string> find_supplied_keys(std::string_view name,
+                                                          const Fact& described,
+                                                          const Stages& stages,
+                                                          DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -1,26 +1,18 @@
-#include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/topic_names.h"
 #include "interceptors/requests/requests.h"
 #include "interceptors/rules/enforcement.h"
-#include "interceptors/rules/limits.h"
 
 namespace topicgate::policy {
 
-Decision decide_resize(const Resize& resize, DecisionBuilder& builder) {
+Decision decide_item(const Resize& item, const Stages& stages, DecisionBuilder& builder) {
   // No topic has an illegal name, so the broker is certain to refuse this one.
-  if (!topic_name_fault(resize.topic).empty()) return builder.finish({});
+  if (!topic_name_fault(item.topic).empty()) return builder.finish();
 
-  const Rules rules = select_rules(resize.topic, builder);
-  if (resize.partitions) {
-    for (const Rule* rule : rules) {
-      if (is_forbidden(*rule, keys::partitions)) {
-        refuse_forbidden(*rule, keys::partitions, builder);
-      }
-    }
-    judge_counts(rules, keys::partitions, {&*resize.partitions, 1}, builder);
-  }
-  judge_counts(rules, keys::replication_factor, resize.assigned_replicas, builder);
-  return builder.finish({});
+  TopicDraft topic(item, builder);
+  const Rules rules = select_rules(stages.rules, item.topic, builder);
+  set_rule_values(rules, topic);
+  judge_by_rules(rules, topic, [](std::string_view) { return false; });
+  return builder.finish();
 }
 
 }  // namespace topicgate::policy

@@ -1,15 +1,12 @@
 #include "interceptors/rules/selection.h"
 
-#include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_names.h"
-#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
 
 constexpr std::string_view include_verb = "include.topic.regexes";
 constexpr std::string_view exclude_verb = "exclude.topic.regexes";
-constexpr std::size_t max_operator_message_bytes = 2000;
 
 Coverage covers_caller(const Rule& rule, const Caller& caller) {
   if (rule.client_ids) {
@@ -37,12 +34,6 @@ std::string explain_coverage(const Rule& rule, const Coverage& coverage, const C
 
 }  // namespace
 
-std::string source_of(const Rule& rule) { return "rules." + rule.name; }
-
-std::string setting_of(const Rule& rule, std::string_view verb, std::string_view key) {
-  return fmt::format("rules.{}.{}{}{}", rule.name, verb, key.empty() ? "" : ".", key);
-}
-
 Coverage covers_topic(const Rule& rule, std::string_view topic) {
   if (rule.include_topics) {
     const Match included = match_any(*rule.include_topics, topic).match;
@@ -55,31 +46,27 @@ Coverage covers_topic(const Rule& rule, std::string_view topic) {
   return {excluded == Match::yes ? Match::no : Match::gave_up, exclude_verb};
 }
 
-Rules select_rules(std::string_view topic, DecisionBuilder& builder) {
+Rules select_rules(const RuleSet& rules, std::string_view topic, DecisionBuilder& builder) {
   Rules covering;
-  for (const Rule& rule : builder.options().rules) {
-    if (builder.refused() && builder.skips(source_of(rule))) continue;
-    if (!builder.caller_known() && (rule.client_ids || rule.principals)) continue;
+  for (const CompiledRule& compiled : rules) {
+    const Rule& rule = compiled.rule;
+    if (builder.done() && builder.skips(source_of(rule))) continue;
+    if (!builder.inquiry().caller_known && (rule.client_ids || rule.principals)) continue;
 
     Coverage coverage = covers_topic(rule, topic);
-    if (coverage.match == Match::yes) coverage = covers_caller(rule, builder.caller());
+    if (coverage.match == Match::yes) coverage = covers_caller(rule, builder.inquiry().caller);
     if (coverage.match == Match::gave_up) {
       refuse_by(rule, regex_gave_up(setting_of(rule, coverage.selector)).message, builder);
       continue;
     }
-    if (coverage.match == Match::yes) covering.push_back(&rule);
+    if (coverage.match == Match::yes) covering.push_back(&compiled);
     if (builder.explaining()) {
       builder.step(source_of(rule), coverage.match == Match::yes, "{}",
-                   explain_coverage(rule, coverage, builder.caller()));
+                   explain_coverage(rule, coverage, builder.inquiry().caller));
     }
   }
-  if (builder.refused()) covering.clear();
+  if (builder.done()) covering.clear();
   return covering;
-}
-
-void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder) {
-  if (!rule.message.empty()) message += " " + excerpt(rule.message, max_operator_message_bytes);
-  builder.refuse(source_of(rule), {error::policy_violation, std::move(message)});
 }
 
 }  // namespace topicgate::policy

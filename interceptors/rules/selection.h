@@ -6,17 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/core/decision_builder.h"
+#include "interceptors/rules/rule_set.h"
 
 namespace topicgate::policy {
 
-using Rules = std::vector<const Rule*>;
-
-// "rules.NAME"
-[[nodiscard]] std::string source_of(const Rule& rule);
-// "rules.NAME.VERB", or with a key "rules.NAME.VERB.KEY"
-[[nodiscard]] std::string setting_of(const Rule& rule, std::string_view verb,
-                                     std::string_view key = {});
+using Rules = std::vector<const CompiledRule*>;
 
 struct Coverage {
   Match match = Match::yes;
@@ -28,9 +22,7 @@ struct Coverage {
 
 // In the operator's order. A regex that gives up refuses the item. With unknown callers, rules
 // that select by client id or principal cover nothing.
-[[nodiscard]] Rules select_rules(std::string_view topic, DecisionBuilder& builder);
-
-// POLICY_VIOLATION, with the rule's own message added.
-void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder);
+[[nodiscard]] Rules select_rules(const RuleSet& rules, std::string_view topic,
+                                 DecisionBuilder& builder);
 
 }  // namespace topicgate::policy

@@ -63,7 +63,7 @@ TEST_CASE("a deletion is judged by the default that it uncovers") {
   const Rule rule{.at_most = {{"retention.ms", "100"}}};
   Bench bench = ruled_topic(rule, {{"retention.ms", "50"}});
   check_refused(bench.decide(alter("t", {deletion("retention.ms")})), 44, {"604800000"});
-  CHECK(bench.rounds == std::vector<Needs>{{cluster_need, topic_need("t")}});
+  CHECK(bench.rounds == std::vector<Needs>{{topic_need("t"), cluster_need}});
   CHECK(show(bench.decide(replace("t", {}))) == "refused 44");
 
   bench.cluster[cluster_need].configs["log.retention.ms"].value = "100";

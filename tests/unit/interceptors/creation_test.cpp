@@ -96,7 +96,7 @@ TEST_CASE("steps account for every rule, interceptor and validator") {
         "- rules.logs: the name matches none of rules.logs.include.topic.regexes\n"
         "+ rules.all: covers the item\n"
         "+ rules.all: sets retention.ms=5 (rules.all.default.retention.ms)\n"
-        "+ rules.all: retention.ms=5 is within its limits\n"
+        "+ rules.all: retention.ms=5 is within rules.all.at.most.retention.ms\n"
         "- diskless.fallback: not in the chain: diskless.storage.system.enable=true\n"
         "+ diskless.force: the name matches diskless.force.include.topic.regexes (diskless-.*)\n"
         "- classic.remote.storage.force: diskless.force matched first\n"

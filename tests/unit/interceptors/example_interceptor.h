@@ -19,7 +19,7 @@ class AuditTimestampForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    return topic.compacted ? passes("the topic is compacted") : matches();
+    return topic.compacted() ? passes("the topic is compacted") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {

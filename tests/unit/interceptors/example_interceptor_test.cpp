@@ -11,23 +11,21 @@ namespace topicgate::policy::test {
 namespace {
 
 struct ExampleChain {
-  ExampleChain() { chain.insert(chain.begin(), std::make_unique<AuditTimestampForce>(true)); }
-
-  Decision decide(const NewTopic& item) {
-    DecisionBuilder builder(options, inquiry);
-    return decide_creation(item, nullptr, chain, builder);
+  ExampleChain() {
+    stages.chain.insert(stages.chain.begin(), std::make_unique<AuditTimestampForce>(true));
   }
-  Decision decide(const ConfigChange& item) {
+
+  Decision decide(const auto& item) {
     DecisionBuilder builder(options, inquiry);
-    return decide_change(item, chain, builder);
+    return decide_item(item, stages, builder);
   }
 
   Options options = both_forced();
-  Chain chain = make_chain(options);
+  Stages stages{options};
   Caller caller;
   Facts facts{
       {topic_need("audit.logins"), described({{"message.timestamp.type", "LogAppendTime"}})}};
-  Inquiry inquiry{caller, facts};
+  Inquiry inquiry{.caller = caller, .facts = facts, .may_ask = false};
 };
 
 std::string text_of_file(const char* path) {

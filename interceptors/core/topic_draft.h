@@ -1,0 +1,66 @@
+// A request for one topic on its way through the policy, with a record of who changed what.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interceptors/core/topic_request.h"
+
+namespace topicgate::policy {
+
+struct Origin {
+  std::string source;   // for Decision::decided_by
+  std::string setting;  // for Change::setting
+};
+
+struct Edit {
+  Change change;
+  std::string source;
+};
+
+// A value that a rule or an interceptor forces, whether or not that took an edit.
+struct Forced {
+  std::string_view value;
+  Origin origin;
+};
+
+// The topic as it is now, or as the request and the policy would leave it.
+enum class Moment : std::uint8_t { before, after };
+
+class TopicDraft : public TopicRequest {
+ public:
+  using TopicRequest::TopicRequest;
+
+  // What the topic sets itself. The text is valid until the next edit.
+  Text own(std::string_view key, Moment moment = Moment::after);
+  // Its own value, or else the one that it inherits.
+  std::optional<std::string> value(std::string_view key, Moment moment = Moment::after,
+                                   LookUp look_up = LookUp::if_needed);
+
+  // Whether the request or the policy may give `key` another value. It needs no fact.
+  [[nodiscard]] bool touches(std::string_view key) const {
+    return concerns(key) || edit_of(key) != nullptr;
+  }
+  // Whether they do.
+  bool changes(std::string_view key);
+
+  // No value drops the key. Another spelling of the value that it has changes nothing.
+  void put(std::string_view key, Text value, const Origin& origin);
+  [[nodiscard]] const Edit* edit_of(std::string_view key) const;
+  // The net effect, one edit per key: a key that is back at what was asked for has none.
+  [[nodiscard]] const std::vector<Edit>& edits() const { return edits_; }
+  [[nodiscard]] bool drops_a_key() const;
+
+  // The last one for a key counts.
+  void note_forced(std::string_view key, Forced forced) { forced_[key] = std::move(forced); }
+  [[nodiscard]] const Forced* forced(std::string_view key) const;
+
+ private:
+  std::vector<Edit> edits_;  // few: only the operator's settings add to it
+  std::map<std::string_view, Forced> forced_;
+};
+
+}  // namespace topicgate::policy

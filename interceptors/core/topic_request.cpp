@@ -1,0 +1,122 @@
+#include "interceptors/core/topic_request.h"
+
+#include <set>
+
+#include "interceptors/kafka/lists.h"
+#include "interceptors/kafka/topic_keys.h"
+
+namespace topicgate::policy {
+
+TopicRequest::TopicRequest(const NewTopic& topic, const Fact* scanned, DecisionBuilder& builder)
+    : builder_(builder),
+      name_(topic.name),
+      action_(Action::create),
+      replaces_all_(true),
+      new_topic_(&topic),
+      description_(scanned) {
+  for (const ConfigEntry& entry : topic.configs) entries_[entry.key] = &entry;  // the last counts
+  for (const auto& [key, count] : {std::pair{keys::partitions, topic.partitions},
+                                   {keys::replication_factor, topic.replication_factor}}) {
+    if (count != -1 && can_set(key)) counts_[key] = std::to_string(count);
+  }
+}
+
+TopicRequest::TopicRequest(const ConfigChange& change, DecisionBuilder& builder)
+    : builder_(builder),
+      name_(change.name),
+      action_(Action::change),
+      replaces_all_(change.replaces_all) {
+  for (const ConfigEntry& entry : change.configs) entries_[entry.key] = &entry;
+}
+
+TopicRequest::TopicRequest(const Resize& resize, DecisionBuilder& builder)
+    : builder_(builder), name_(resize.topic), action_(Action::resize), resize_(&resize) {}
+
+const ConfigEntry* TopicRequest::entry(std::string_view key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : found->second;
+}
+
+bool TopicRequest::concerns(std::string_view key) const {
+  return is_count(key) ? can_set(key) : replaces_all_ || entries_.contains(key);
+}
+
+bool TopicRequest::can_set(std::string_view key) const {
+  if (!is_count(key)) return action_ == Action::create || action_ == Action::change;
+  return is_new() && new_topic_->assigned_replicas.empty() &&
+         !(key == keys::partitions && new_topic_->partitions_unknown);
+}
+
+std::vector<FixedCount> TopicRequest::fixed_counts(std::string_view key) const {
+  std::vector<FixedCount> counts;
+  if (is_new() && !new_topic_->assigned_replicas.empty()) {
+    const auto& assigned = new_topic_->assigned_replicas;
+    if (key == keys::partitions) counts.push_back({static_cast<std::int32_t>(assigned.size())});
+    if (key == keys::replication_factor) {
+      for (const std::int32_t count : std::set(assigned.begin(), assigned.end())) {
+        counts.push_back({count});
+      }
+    }
+  } else if (resize_ != nullptr && key == keys::partitions && resize_->partitions) {
+    counts.push_back({*resize_->partitions});
+  } else if (resize_ != nullptr && key == keys::replication_factor) {
+    // A broker holds new partitions to the number of replicas that the first one has.
+    const auto& moved = resize_->moved_partitions;
+    for (const std::int32_t count : resize_->assigned_replicas) {
+      counts.push_back({count, counts.size() < moved.size() ? moved[counts.size()] : 0});
+    }
+  }
+  return counts;
+}
+
+TopicRequest::Text TopicRequest::asked(std::string_view key) {
+  if (is_count(key)) return counts_.contains(key) ? Text(counts_.at(key)) : std::nullopt;
+  const ConfigEntry* sent = entry(key);
+  if (sent == nullptr) return replaces_all_ ? std::nullopt : stored(key);
+  if (sent->operation == Operation::remove) return std::nullopt;
+  if (sent->operation == Operation::set) return sent->value ? Text(*sent->value) : "";
+  auto result = list_results_.find(key);
+  if (result == list_results_.end()) {
+    result = list_results_.emplace(key, edit_list(*sent, stored(key))).first;
+  }
+  return result->second;
+}
+
+TopicRequest::Text TopicRequest::stored(std::string_view key) {
+  if (is_new() || description() == nullptr) return std::nullopt;
+  const auto found = description_->configs.find(key);
+  if (found == description_->configs.end() || !found->second.is_override) return std::nullopt;
+  return found->second.value;
+}
+
+TopicRequest::Text TopicRequest::current(std::string_view key) {
+  return description() == nullptr ? std::nullopt : description_->value(key);
+}
+
+std::optional<std::string> TopicRequest::inherited(std::string_view key, LookUp look_up) {
+  if (description() != nullptr) {
+    const auto found = description_->configs.find(key);
+    if (found == description_->configs.end()) {
+      look_up = LookUp::never;  // the broker does not have this key
+    } else if (!found->second.is_override) {
+      return found->second.value;
+    }
+  } else if (!is_new() && entry(key) == nullptr) {
+    // The description will probably tell. For a DELETE it will not, and asking now saves a round.
+    return std::nullopt;
+  }
+  return cluster_default(key, builder_, look_up);
+}
+
+const Fact* TopicRequest::description() {
+  if (is_new() || description_ != nullptr) return description_;
+  const Need need{Need::Kind::topic_configs, std::string(name_)};
+  const Fact* fact = builder_.fact(need);
+  if (fact != nullptr && fact->error_code != 0) {
+    builder_.refuse(lookup_source, failed_lookup(need, *fact));
+    return nullptr;
+  }
+  return description_ = fact;
+}
+
+}  // namespace topicgate::policy

@@ -1,0 +1,78 @@
+// What a client asks of one topic, and what that topic holds now.
+//
+// Nothing is fetched until it is read. A reader that needs a fact which is not there yet gets an
+// empty value, and the decision is put off. So no stage has to say beforehand what it will read.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interceptors/core/cluster.h"
+
+namespace topicgate::policy {
+
+enum class Action : std::uint8_t { create, change, resize };
+
+// A count that an assignment or a resize fixes, so that the policy cannot rewrite it.
+struct FixedCount {
+  std::int32_t count = 0;
+  std::int32_t partition = 0;  // for a number of replicas: the existing partition to compare with
+};
+
+// It refers to the item and the builder that it is made from.
+class TopicRequest {
+ public:
+  using Text = std::optional<std::string_view>;
+
+  // A scan judges an existing topic as if it were created as it stands: `scanned` describes it.
+  TopicRequest(const NewTopic& topic, const Fact* scanned, DecisionBuilder& builder);
+  // `change` names each key once.
+  TopicRequest(const ConfigChange& change, DecisionBuilder& builder);
+  TopicRequest(const Resize& resize, DecisionBuilder& builder);
+
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] Action action() const { return action_; }
+  [[nodiscard]] bool is_new() const { return action_ == Action::create; }
+  [[nodiscard]] bool is_scanned() const { return is_new() && description_ != nullptr; }
+  [[nodiscard]] DecisionBuilder& builder() const { return builder_; }
+
+  // These need no fact.
+  [[nodiscard]] const ConfigEntry* entry(std::string_view key) const;
+  // Whether the request may give `key` another value. A new topic gets all of its keys.
+  [[nodiscard]] bool concerns(std::string_view key) const;
+  // False for a count that is fixed, or not known yet.
+  [[nodiscard]] bool can_set(std::string_view key) const;
+  [[nodiscard]] std::vector<FixedCount> fixed_counts(std::string_view key) const;
+
+  // What the topic would set itself, if the request went through as it is.
+  Text asked(std::string_view key);
+  // What an existing topic sets itself now.
+  Text stored(std::string_view key);
+  // What an existing topic has now, set or inherited.
+  Text current(std::string_view key);
+  // What the topic gets if it does not set `key`. Empty if that is not known.
+  std::optional<std::string> inherited(std::string_view key, LookUp look_up = LookUp::if_needed);
+
+  // An existing topic's description. Null if the item has been put off, or refused for want of it.
+  const Fact* description();
+  [[nodiscard]] bool has_description() const { return description_ != nullptr; }
+
+ private:
+  DecisionBuilder& builder_;
+  std::string_view name_;
+  Action action_;
+  bool replaces_all_ = false;
+  std::map<std::string_view, const ConfigEntry*> entries_;
+  std::map<std::string, std::string, std::less<>> list_results_;  // of APPEND and SUBTRACT
+  // The counts are apart, as a client may send a config that is called "partitions".
+  std::map<std::string_view, std::string> counts_;
+  const NewTopic* new_topic_ = nullptr;
+  const Resize* resize_ = nullptr;
+  const Fact* description_ = nullptr;
+};
+
+}  // namespace topicgate::policy

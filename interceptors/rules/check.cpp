@@ -1,0 +1,24 @@
+#include "interceptors/rules/check.h"
+
+#include "interceptors/kafka/errors.h"
+#include "interceptors/text.h"
+
+namespace topicgate::policy {
+
+std::string source_of(const Rule& rule) { return "rules." + rule.name; }
+
+std::string setting_of(const Rule& rule, std::string_view verb, std::string_view key) {
+  return fmt::format("rules.{}.{}{}{}", rule.name, verb, key.empty() ? "" : ".", key);
+}
+
+void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder) {
+  constexpr std::size_t max_message_bytes = 2000;
+  if (!rule.message.empty()) message += " " + excerpt(rule.message, max_message_bytes);
+  builder.refuse(source_of(rule), {error::policy_violation, std::move(message)});
+}
+
+void Check::refuse(std::string_view fault, const TopicDraft& topic) const {
+  refuse_by(rule_, fmt::format("{} ({}).", fault, setting()), topic.builder());
+}
+
+}  // namespace topicgate::policy

@@ -1,0 +1,66 @@
+// One demand of a rule. Each verb is a type of its own, in verbs/.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interceptors/core/topic_draft.h"
+#include "interceptors/remarks.h"
+
+namespace topicgate::policy {
+
+// "rules.NAME"
+[[nodiscard]] std::string source_of(const Rule& rule);
+// "rules.NAME.VERB", or with a key "rules.NAME.VERB.KEY"
+[[nodiscard]] std::string setting_of(const Rule& rule, std::string_view verb,
+                                     std::string_view key = {});
+
+// POLICY_VIOLATION, with the rule's own message added.
+void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder);
+
+// True for a key whose value the chain decides, and that the client does not contest. It may cost
+// a look-up, so ask only before refusing.
+using LeftToChain = std::function<bool(std::string_view key)>;
+
+// Immutable and shared between threads. It refers to its rule.
+class Check {
+ public:
+  Check(const Rule& rule, std::string_view verb, std::string_view key = {})
+      : rule_(rule), verb_(verb), key_(key) {}
+  Check(const Check&) = delete;
+  Check& operator=(const Check&) = delete;
+  virtual ~Check() = default;
+
+  [[nodiscard]] std::string_view key() const { return key_; }
+  [[nodiscard]] virtual std::string setting() const { return setting_of(rule_, verb_, key_); }
+
+  // These run in this order, each for all the rules that cover an item before the next.
+  virtual void set_values(TopicDraft& /*topic*/) const {}
+  // For a new topic, the chain has not run yet.
+  virtual void judge(TopicDraft& /*topic*/, const LeftToChain& /*left_to_chain*/) const {}
+
+  // For a limit that `value` breaks: words that read after it, as "is above the maximum of 5".
+  [[nodiscard]] virtual std::optional<std::string> breach(std::string_view /*value*/) const {
+    return std::nullopt;
+  }
+  // Reports what is wrong with the check as it is written.
+  virtual void lint(LintReport& /*report*/) const {}
+
+ protected:
+  [[nodiscard]] const Rule& rule() const { return rule_; }
+  // Refuses with "`fault` (SETTING)."
+  void refuse(std::string_view fault, const TopicDraft& topic) const;
+
+ private:
+  const Rule& rule_;
+  std::string_view verb_;
+  std::string_view key_;
+};
+
+using Checks = std::vector<std::unique_ptr<const Check>>;
+
+}  // namespace topicgate::policy

@@ -1,0 +1,74 @@
+#include "interceptors/rules/limit.h"
+
+#include "interceptors/kafka/topic_keys.h"
+#include "interceptors/kafka/values.h"
+#include "interceptors/text.h"
+
+namespace topicgate::policy {
+namespace {
+
+constexpr std::size_t max_demand_bytes = 500;
+
+std::string show_value(std::string_view key, std::string_view value, bool is_inherited = false) {
+  const auto number = magnitude(key, value);
+  const bool unlimited = number && *number > 0 && parse_integer(value) == -1;
+  return fmt::format("{}={}{}{}", key, excerpt(value), unlimited ? " (unlimited)" : "",
+                     is_inherited ? ", the cluster's default," : "");
+}
+
+}  // namespace
+
+void Limit::judge(TopicDraft& topic, const LeftToChain& left_to_chain) const {
+  for (const FixedCount& fixed : topic.fixed_counts(key())) {
+    const std::string count = std::to_string(fixed.count);
+    const auto demand = breach(count);
+    pronounce(show_value(key(), count), demand, topic);
+    if (demand) return;
+  }
+  if (is_at_stake(topic)) judge_value(topic, left_to_chain);
+}
+
+bool Limit::is_at_stake(TopicDraft& topic) const {
+  if (topic.touches(key())) {
+    // A value that passes needs no look-up to tell whether it is new.
+    const auto own = topic.own(key());
+    if (own && !follows_total_retention(key(), *own) && !breach(*own)) return true;
+    if (topic.changes(key())) return true;
+  }
+  const auto total = total_retention_key(key());
+  return total && topic.changes(*total) &&
+         follows_total_retention(key(), topic.value(key()).value_or(""));
+}
+
+void Limit::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) const {
+  std::string_view judged = key();
+  auto value = topic.value(judged);
+  const bool follows = value && follows_total() && follows_total_retention(key(), *value);
+  if (follows) value = topic.value(judged = *total_retention_key(key()));
+
+  const auto demand = value ? breach(*value) : std::nullopt;
+  if (value && !demand && !topic.builder().explaining()) return;
+  if ((!value || demand) && (topic.builder().waiting() || left_to_chain(key()))) return;
+  if (!value) {
+    refuse_by(rule(),
+              fmt::format("Give {} an explicit value: {} limits it, and topicgate could not read "
+                          "the cluster's default (that takes DescribeConfigs on the cluster).",
+                          judged, source_of(rule())),
+              topic.builder());
+    return;
+  }
+  const std::string shown = show_value(judged, *value, !topic.own(judged));
+  pronounce(follows ? fmt::format("{}=-2 follows {}, and {}", key(), judged, shown) : shown, demand,
+            topic);
+}
+
+void Limit::pronounce(std::string_view shown, const std::optional<std::string>& demand,
+                      TopicDraft& topic) const {
+  if (demand) {
+    refuse(fmt::format("{} {}", shown, excerpt(*demand, max_demand_bytes)), topic);
+  } else if (topic.builder().explaining()) {
+    topic.builder().step(source_of(rule()), true, "{} is within {}", shown, setting());
+  }
+}
+
+}  // namespace topicgate::policy

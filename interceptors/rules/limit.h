@@ -1,0 +1,28 @@
+// Holds the value of one key to a demand. The verbs differ only in `breach`.
+#pragma once
+
+#include "interceptors/rules/check.h"
+
+namespace topicgate::policy {
+
+// A topic is judged by its own value, or else by the one that it inherits. A value that an
+// existing topic has already stands, also if it breaks the limit.
+class Limit : public Check {
+ public:
+  using Check::Check;
+
+  void judge(TopicDraft& topic, const LeftToChain& left_to_chain) const override;
+
+ protected:
+  // Whether a local retention of -2 is judged by the total that it stands for.
+  [[nodiscard]] virtual bool follows_total() const { return false; }
+
+ private:
+  [[nodiscard]] bool is_at_stake(TopicDraft& topic) const;
+  void judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) const;
+  // `shown` is the subject of the sentence: the key, its value and where that comes from.
+  void pronounce(std::string_view shown, const std::optional<std::string>& demand,
+                 TopicDraft& topic) const;
+};
+
+}  // namespace topicgate::policy

@@ -1,0 +1,20 @@
+#include "interceptors/rules/rule_set.h"
+
+#include "interceptors/rules/verbs/verbs.h"
+
+namespace topicgate::policy {
+
+CompiledRule::CompiledRule(const Rule& written) : rule(written) {
+  add_bans(rule, checks);
+  add_values(rule, checks);
+  add_limits(rule, checks);
+}
+
+RuleSet make_rule_set(const Options& options) {
+  RuleSet rules;
+  rules.reserve(options.rules.size());
+  for (const Rule& rule : options.rules) rules.emplace_back(rule);
+  return rules;
+}
+
+}  // namespace topicgate::policy

@@ -1,0 +1,84 @@
+// default and force: the values that a rule sets.
+#include "interceptors/kafka/values.h"
+
+#include "interceptors/rules/value_lint.h"
+#include "interceptors/rules/verbs/verbs.h"
+
+namespace topicgate::policy {
+namespace {
+
+class Setter : public Check {
+ public:
+  Setter(const Rule& rule, std::string_view verb, std::string_view key, std::string_view value)
+      : Check(rule, verb, key),
+        value_(value),
+        origin_{source_of(rule), setting_of(rule, verb, key)} {}
+
+  void lint(LintReport& report) const override {
+    lint_key(*this, report);
+    lint_value(*this, value_, report);
+  }
+
+ protected:
+  [[nodiscard]] std::string_view value() const { return value_; }
+  [[nodiscard]] const Origin& origin() const { return origin_; }
+
+  void set(TopicDraft& topic) const {
+    if (same_value(key(), topic.own(key()), value_)) return;
+    topic.put(key(), value_, origin_);
+    topic.builder().step(origin_.source, true, "sets {}={} ({})", key(), value_, origin_.setting);
+  }
+
+ private:
+  std::string_view value_;
+  Origin origin_;
+};
+
+class Default final : public Setter {
+ public:
+  Default(const Rule& rule, std::string_view key, std::string_view value)
+      : Setter(rule, "default", key, value) {}
+
+  void set_values(TopicDraft& topic) const override {
+    if (topic.is_new() && topic.concerns(key()) && !topic.own(key())) set(topic);
+  }
+};
+
+class Force final : public Setter {
+ public:
+  Force(const Rule& rule, std::string_view key, std::string_view value)
+      : Setter(rule, "force", key, value) {}
+
+  void set_values(TopicDraft& topic) const override {
+    topic.note_forced(key(), {value(), origin()});
+    if (!topic.touches(key())) return;
+    // To delete a key that the topic does not have is no reason to add it.
+    if (topic.is_new() || topic.edit_of(key()) != nullptr || topic.asked(key()) ||
+        topic.stored(key())) {
+      set(topic);
+    }
+  }
+
+  void judge(TopicDraft& topic, const LeftToChain& /*left_to_chain*/) const override {
+    if (topic.forced(key())->origin.source != origin().source) return;  // a later force counts
+    for (const FixedCount& fixed : topic.fixed_counts(key())) {
+      if (parse_integer(value()) == fixed.count) continue;
+      refuse(fmt::format("{}={} differs from the forced {}", key(), fixed.count, trim(value())),
+             topic);
+      return;
+    }
+  }
+};
+
+}  // namespace
+
+void add_values(const Rule& rule, Checks& checks) {
+  for (const auto& [key, value] : rule.defaults) {
+    checks.push_back(std::make_unique<Default>(rule, key, value));
+  }
+  for (const auto& [key, value] : rule.forced) {
+    checks.push_back(std::make_unique<Force>(rule, key, value));
+  }
+}
+
+}  // namespace topicgate::policy

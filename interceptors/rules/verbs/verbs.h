@@ -1,0 +1,12 @@
+// Each of these adds a check for every use that `rule` makes of its verbs.
+#pragma once
+
+#include "interceptors/rules/check.h"
+
+namespace topicgate::policy {
+
+void add_bans(const Rule& rule, Checks& checks);    // deny, forbid
+void add_values(const Rule& rule, Checks& checks);  // default, force
+void add_limits(const Rule& rule, Checks& checks);  // at.least, at.most, one.of, matches
+
+}  // namespace topicgate::policy
