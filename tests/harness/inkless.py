@@ -9,6 +9,24 @@ from harness.messages import Api
 from harness.scripted_broker import ScriptedBroker
 from harness.scripted_cluster import BROKER, TOPIC, ClusterState, Topic
 
+# The settings of the manual's recipe "Diskless by name, tiered otherwise".
+BY_NAME = {
+    "diskless.force.enable": True,
+    "diskless.force.include.topic.regexes": "diskless-.*",
+    "classic.remote.storage.force.enable": True,
+    "classic.remote.storage.force.exclude.topic.regexes": "diskless-.*",
+}
+# And those of "Keep data safe".
+KEEP_DATA_SAFE = {
+    "rules": "durable",
+    "rules.durable.default.replication.factor": 3,
+    "rules.durable.at.least.replication.factor": 3,
+    "rules.durable.default.min.insync.replicas": 2,
+    "rules.durable.at.least.min.insync.replicas": 2,
+    "rules.durable.force.unclean.leader.election.enable": False,
+    "rules.durable.one.of.remote.log.copy.disable": False,
+}
+
 _LIST_GROUPS = 16
 _UNKNOWN_SERVER_ERROR, _UNKNOWN_TOPIC, _TOPIC_EXISTS, _INVALID_PARTITIONS = -1, 3, 36, 37
 _TOPIC_SOURCE, _STATIC_SOURCE, _DEFAULT_SOURCE = 1, 4, 5

@@ -43,6 +43,7 @@ MODES = {
     "consolidation": Flags(system=True, managed_replicas=True, switching=True, consolidation=True),
     "on+default": Flags(system=True, diskless_by_default=True),
 }
+WITH_DISKLESS = [mode for mode, flags in MODES.items() if flags.system]
 
 
 def is_true(configs: Configs, key: str) -> bool:

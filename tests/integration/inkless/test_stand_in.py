@@ -16,7 +16,7 @@ def test_it_gives_the_recorded_answers(inkless, mode, name):
     direct = inkless(mode).direct
     for number, case in enumerate(recorded_cases(mode)):
         topic = f"{name}-{number}"
-        case.prepare(direct, topic)
+        assert case.prepare(direct, topic), case
         assert case.send(direct, topic).code == case.error, case
         assert direct.stored(topic) == (case.before if case.error else case.stored), case
 
