@@ -98,12 +98,12 @@ void check_zone_part(const std::string& key, const ParsedConfig& config) {
   const std::string part = config.text(key);
   const auto is_foreign = [](unsigned char c) {
     return c <= ' ' || c > '~' ||
-           std::string_view(",=\"'").find(static_cast<char>(c)) != std::string_view::npos;
+           std::string_view(",=|\"'").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (part.size() > longest || std::ranges::any_of(part, is_foreign)) {
     config.error(
         key, fmt::format(
-                 "{} must be one word of at most {} ASCII characters, without quotes, commas or =",
+                 "{} must be one word of at most {} ASCII characters, without quotes, commas, | or =",
                  excerpt(part), longest));
   }
 }

@@ -122,7 +122,7 @@ TEST_CASE("TLS and login settings must be complete") {
 TEST_CASE("a zone must fit into a client id") {
   CHECK(load(overriding({"client.az= eu-1a "})).zone.name == "eu-1a");
   CHECK(load(overriding({})).zone.marker == "diskless_az");
-  for (const std::string zone : {"a,b", "az=a", "a b", "\"a\""}) {
+  for (const std::string zone : {"a,b", "az=a", "a|b", "a b", "\"a\""}) {
     check_error("client.az=" + zone, ":1: client.az: ");
   }
   check_error("client.az=" + std::string(256, 'a'), "at most 255");
