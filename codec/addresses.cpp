@@ -72,6 +72,10 @@ std::optional<Bytes> readdress_walked(ByteView frame, Api api, std::int16_t vers
 
 }  // namespace
 
+void readdress_brokers(MetadataHead& head, const Readdress& readdress) {
+  readdress_nodes(head.brokers, readdress);
+}
+
 std::optional<Bytes> readdress_reply(ByteView frame, Api api, std::int16_t version,
                                      const Readdress& readdress) {
   if (!is_whole_frame(frame) || !has_layout(api, version)) return std::nullopt;
@@ -108,7 +112,7 @@ RewrittenHead readdress_metadata_head(ByteView frame_so_far, std::int16_t versio
     return {may_come ? Progress::need_more : Progress::malformed};
   }
 
-  readdress_nodes(head.brokers, readdress);
+  readdress_brokers(head, readdress);
   Writer writer = begin_response(header, format);
   Wire<MetadataHead>::write(writer, head);
   RewrittenHead result{Progress::done, bytes.size() - reader.remaining(),

@@ -12,6 +12,8 @@
 
 namespace topicgate::codec {
 
+struct MetadataHead;
+
 struct Endpoint {
   std::int32_t node_id{};
   std::string host;
@@ -21,6 +23,8 @@ struct Endpoint {
 // Sets the host and port that the client is to see. It is called only once the reply has proved to
 // be well formed, and never for a placeholder: a negative node id or an empty host.
 using Readdress = std::function<void(Endpoint&)>;
+
+void readdress_brokers(MetadataHead& head, const Readdress& readdress);
 
 // Rewrites a whole frame, whose size may change. Nothing if it is malformed or holds records.
 [[nodiscard]] std::optional<Bytes> readdress_reply(ByteView frame, Api api, std::int16_t version,

@@ -28,6 +28,7 @@ enum class Api : std::int16_t {
   envelope = 58,
   describe_cluster = 60,
   list_config_resources = 74,
+  describe_topic_partitions = 75,
   share_fetch = 78,
   share_acknowledge = 79,
   streams_group_heartbeat = 88,

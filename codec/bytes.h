@@ -23,6 +23,9 @@ enum class Progress : std::uint8_t { done, need_more, malformed };
 
 inline std::int16_t read_i16(const std::uint8_t* at) { return boost::endian::load_big_s16(at); }
 inline std::int32_t read_i32(const std::uint8_t* at) { return boost::endian::load_big_s32(at); }
+inline void write_i16(std::uint8_t* at, std::int16_t value) {
+  boost::endian::store_big_s16(at, value);
+}
 inline void write_i32(std::uint8_t* at, std::int32_t value) {
   boost::endian::store_big_s32(at, value);
 }

@@ -48,6 +48,15 @@ std::optional<std::size_t> Reader::count() {
   return admit(*size);
 }
 
+std::size_t Reader::list_size() { return length<std::int32_t>().value_or(0); }
+
+std::optional<std::string_view> Reader::string_view() {
+  const auto size = string_length();
+  if (!size) return std::nullopt;
+  const ByteView bytes = take(*size);
+  return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+}
+
 // Every entry takes at least one byte, so a count can be refused before anything is allocated.
 std::size_t Reader::admit(std::size_t entries) {
   if (entries > entries_left_) fail();

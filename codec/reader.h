@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "codec/bytes.h"
@@ -31,6 +32,12 @@ class Reader : public Format {
   // If the error was that the input ran out: the least number of bytes missing. Otherwise 0.
   [[nodiscard]] std::size_t shortfall() const { return shortfall_; }
 
+  // For input that may not have arrived in full.
+  [[nodiscard]] Progress progress() const {
+    if (ok_) return Progress::done;
+    return shortfall_ > 0 ? Progress::need_more : Progress::malformed;
+  }
+
   void fields(auto&... values) { (field(values), ...); }
   void since(std::int16_t first_version, auto&... values) {
     if (version() >= first_version) fields(values...);
@@ -47,6 +54,11 @@ class Reader : public Format {
     for (auto left = count().value_or(0); left > 0 && ok_; --left) skip_entry(*this);
     encoded.assign(start.data(), start.data() + (ok_ ? start.size() - rest_.size() : 0));
   }
+
+  // For a caller that reads the entries itself, so they need not have arrived. Null is 0.
+  [[nodiscard]] std::size_t list_size();
+  // A nullable string, in place.
+  [[nodiscard]] std::optional<std::string_view> string_view();
 
   void skip(std::size_t size) { take(size); }
   void skip_string() { take(string_length().value_or(0)); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "codec/api.h"
 #include "codec/varint.h"
@@ -94,6 +95,18 @@ ClientId read_client_id(ByteView frame_so_far) {
   if (end > frame_so_far.size()) return {Progress::need_more, end};
   const auto* text = reinterpret_cast<const char*>(frame_so_far.data()) + client_id_offset;
   return {Progress::done, end, {text, end - client_id_offset}};
+}
+
+std::optional<Bytes> extend_client_id(ByteView frame_so_far, const ClientId& client_id,
+                                      std::string_view suffix) {
+  const std::size_t length = client_id.text.size() + suffix.size();
+  const std::size_t size = read_i32(frame_so_far.data()) + suffix.size();
+  if (length > max_string_bytes || !std::in_range<std::int32_t>(size)) return std::nullopt;
+  Bytes head(frame_so_far.data(), frame_so_far.data() + client_id.end);
+  head.insert(head.end(), suffix.begin(), suffix.end());
+  write_i32(head.data(), static_cast<std::int32_t>(size));
+  write_i16(&head[client_id_offset - 2], static_cast<std::int16_t>(length));
+  return head;
 }
 
 }  // namespace topicgate::codec

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "codec/bytes.h"
@@ -26,5 +27,10 @@ struct ClientId {
 
 // `frame_so_far` holds at least the size prefix, which is not negative.
 [[nodiscard]] ClientId read_client_id(ByteView frame_so_far);
+
+// What replaces the frame up to the end of its client id. Nothing if the id would be too long.
+[[nodiscard]] std::optional<Bytes> extend_client_id(ByteView frame_so_far,
+                                                    const ClientId& client_id,
+                                                    std::string_view suffix);
 
 }  // namespace topicgate::codec

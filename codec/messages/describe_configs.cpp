@@ -41,5 +41,6 @@ void layout(auto& io, Is<DescribeConfigsResponse> auto& response) {
 
 template struct Wire<DescribeConfigsRequest>;
 template struct Wire<DescribeConfigsResponse>;
+template struct Wire<DescribeConfigsResponse::Result>;
 
 }  // namespace topicgate::codec

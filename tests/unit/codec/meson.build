@@ -1,6 +1,7 @@
 test('codec', executable('codec_tests',
   'addresses_test.cpp',
   'messages_test.cpp',
+  'metadata_rewriter_test.cpp',
   'primitives_test.cpp',
   'reply_walker_test.cpp',
   'request_head_test.cpp',
