@@ -21,6 +21,7 @@ class Page {
     add_traffic();
     add_requests();
     add_policy();
+    add_profile();
     add_health();
     return prometheus::TextSerializer().Serialize(families_);
   }
@@ -98,6 +99,16 @@ class Page {
     counter("audit_records_total", "Audit records written, or dropped as their reader stalled.");
     add(observed_.audit_records.written, {{"result", "written"}});
     add(observed_.audit_records.dropped, {{"result", "dropped"}});
+  }
+
+  void add_profile() {
+    gauge("cluster_profile_timestamp_seconds", "When the cluster's profile was read; 0 if never.");
+    add_time(observed_.own_profile.read_at.value_or(Observations::Time()), {{"source", "own"}});
+    add_time(observed_.profile_saved_at.value_or(Observations::Time()), {{"source", "saved"}});
+    gauge("cluster_profile_stale", "1 while topicgate's own reading of the profile fails.");
+    add(observed_.own_profile.stale ? 1 : 0);
+    counter("cluster_profile_misses_total", "Requests that needed a profile, which no source had.");
+    add(sum(&Counters::profile_misses));
   }
 
   void add_health() {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "proxy/cluster/own_profile.h"
 #include "proxy/observe/audit.h"
 #include "proxy/observe/counters.h"
 
@@ -24,6 +25,8 @@ struct Observations {
   std::size_t collected_bytes;
   bool upstream_up;
   std::size_t known_brokers;
+  OwnProfile::Reading own_profile;
+  std::optional<Time> profile_saved_at;
   std::uint64_t reload_successes;
   std::uint64_t reload_failures;
   bool last_reload_failed;

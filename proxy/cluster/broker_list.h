@@ -16,10 +16,10 @@ namespace topicgate {
   return request;
 }
 
-[[nodiscard]] inline std::map<std::int32_t, conf::Address> brokers_of(
-    const codec::MetadataResponse& metadata) {
+[[nodiscard]] inline std::map<std::int32_t, conf::Address> addresses_of(
+    const std::vector<codec::MetadataResponse::Broker>& listed) {
   std::map<std::int32_t, conf::Address> brokers;
-  for (const auto& broker : metadata.brokers) {
+  for (const auto& broker : listed) {
     brokers[broker.node_id] = {broker.host, static_cast<std::uint16_t>(broker.port)};
   }
   return brokers;

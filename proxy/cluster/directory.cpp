@@ -67,6 +67,17 @@ std::optional<conf::Address> Directory::find(std::int32_t node_id) const {
   return known == brokers_.end() ? std::nullopt : std::optional(known->second);
 }
 
+std::optional<std::int32_t> Directory::node_at(const conf::Address& address) const {
+  const std::scoped_lock lock(mutex_);
+  std::optional<std::int32_t> found;
+  for (const auto& [node_id, known] : brokers_) {
+    if (known != address) continue;
+    if (found) return std::nullopt;  // one has taken the other's place
+    found = node_id;
+  }
+  return found;
+}
+
 std::size_t Directory::known_brokers() const {
   const std::scoped_lock lock(mutex_);
   return brokers_.size();

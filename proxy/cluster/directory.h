@@ -27,6 +27,7 @@ class Directory {
   // Takes in a complete list of the live brokers.
   void learn(const std::map<std::int32_t, conf::Address>& brokers);
   [[nodiscard]] std::optional<conf::Address> find(std::int32_t node_id) const;
+  [[nodiscard]] std::optional<std::int32_t> node_at(const conf::Address& address) const;
   [[nodiscard]] std::size_t known_brokers() const;
 
   // Where to reach any broker: the one that answered last, the bootstrap servers, then the rest.

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "proxy/client/cluster_client.h"
+#include "proxy/client/describe.h"
+#include "proxy/client/read_profile.h"
 #include "proxy/cluster/broker_list.h"
 
 namespace topicgate {
@@ -17,9 +19,12 @@ constexpr conf::Milliseconds probe_gap_while_down{1000};
 
 }  // namespace
 
-Discovery::Discovery(conf::UpstreamSettings settings, TlsSide tls, Directory& directory, Log& log)
-    : settings_(std::move(settings)),
+Discovery::Discovery(const conf::Settings& settings, TlsSide tls, Directory& directory,
+                     OwnProfile& profile, Log& log)
+    : settings_(settings.upstream),
+      login_(settings.login),
       directory_(directory),
+      profile_(profile),
       log_(log),
       wants_login_(settings_.sasl),
       tls_(std::move(tls)),
@@ -85,6 +90,7 @@ void Discovery::probe(const TlsSide& tls, bool needs_brokers) {
     }
     return;
   }
+  if (settings_.own_lookups) profile_.fail("the cluster cannot be reached");
   if (health_.exchange(Health::down) != Health::down) {
     log_.error(fmt::format("cannot reach the cluster (bootstrap.servers): {}", failures));
   }
@@ -92,15 +98,36 @@ void Discovery::probe(const TlsSide& tls, bool needs_brokers) {
 
 void Discovery::ask(const conf::Address& address, const TlsSide& tls, bool needs_brokers) {
   ClusterClient client(address, tls.context.get(), settings_.connect_timeout);
+  if (settings_.own_lookups) return read_own_profile(client, tls);
   if (!needs_brokers) return;
   try {
-    directory_.learn(brokers_of(client.call(codec::Api::metadata, brokers_request())));
+    directory_.learn(addresses_of(client.call(codec::Api::metadata, brokers_request()).brokers));
     wants_login_ = false;
   } catch (const ClientError& error) {
     // Before a login, a SASL listener answers ApiVersions and hangs up on anything else.
     if (error.kind != ClientError::Kind::closed) throw;
     wants_login_ = true;
   }
+}
+
+// The cluster has answered, so a failure here says nothing about its health.
+void Discovery::read_own_profile(ClusterClient& client, const TlsSide& tls) try {
+  client.log_in(login_);
+  ClusterReading reading = read_profile(client, [&](const conf::Address& address) {
+    ClusterClient other(address, tls.context.get(), settings_.connect_timeout);
+    other.log_in(login_);
+    return other;
+  });
+  directory_.learn(addresses_of(reading.brokers));
+  if (reading.broker_config.error_code == 0) return profile_.update(std::move(reading.profile));
+  profile_.fail(fmt::format("{}; its user needs DescribeConfigs on the cluster",
+                            failure_text(reading.broker_config)));
+} catch (const ClientError& error) {
+  const bool lacks_login = error.kind == ClientError::Kind::closed && login_.mechanism.empty();
+  wants_login_ = wants_login_ || lacks_login || error.kind == ClientError::Kind::login;
+  profile_.fail(
+      fmt::format("{}{}", error.what(),
+                  lacks_login ? "; if it wants a login, set upstream.sasl.mechanism" : ""));
 }
 
 }  // namespace topicgate

@@ -1,4 +1,5 @@
-// Probes the cluster from a thread of its own: is it up, and where are its brokers?
+// Probes the cluster from a thread of its own: is it up, where are its brokers, and, under
+// upstream.lookups=own, what is its profile?
 #pragma once
 
 #include <atomic>
@@ -11,13 +12,17 @@
 #include <vector>
 
 #include "proxy/cluster/directory.h"
+#include "proxy/cluster/own_profile.h"
 #include "proxy/tls/context.h"
 
 namespace topicgate {
 
+class ClusterClient;
+
 class Discovery {
  public:
-  Discovery(conf::UpstreamSettings settings, TlsSide tls, Directory& directory, Log& log);
+  Discovery(const conf::Settings& settings, TlsSide tls, Directory& directory, OwnProfile& profile,
+            Log& log);
   ~Discovery();
 
   void use(TlsSide tls);
@@ -36,9 +41,12 @@ class Discovery {
   void run();
   void probe(const TlsSide& tls, bool needs_brokers);
   void ask(const conf::Address& address, const TlsSide& tls, bool needs_brokers);
+  void read_own_profile(ClusterClient& client, const TlsSide& tls);
 
   const conf::UpstreamSettings settings_;
+  const conf::LoginSettings login_;
   Directory& directory_;
+  OwnProfile& profile_;
   Log& log_;
   std::atomic<Health> health_ = Health::unknown;
   std::atomic<bool> wants_login_;

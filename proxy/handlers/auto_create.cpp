@@ -1,82 +1,136 @@
-// A Metadata request for a missing topic makes the broker create it, round the policy. So the
-// request goes on without that permission, and its reply shows which topics are missing.
-#include <algorithm>
-#include <set>
+#include "proxy/handlers/auto_create.h"
 
-#include "codec/errors.h"
-#include "codec/messages/metadata.h"
-#include "proxy/handlers/create_topics.h"
-#include "proxy/handlers/handlers.h"
+#include <fmt/core.h>
+
+#include "interceptors/options.h"
+#include "proxy/handlers/own_request.h"
+#include "proxy/handlers/services.h"
 
 namespace topicgate {
 namespace {
 
-constexpr std::int16_t first_version_with_flag = 4;
+// A broker takes up auto.create.topics.enable only with a restart, which ends the connection.
+struct BrokerDoesNotAutoCreate {};
 
-// Whether the reply reports a topic that a creation through the policy could supply. Kafka's own
-// topics need the broker's settings, and FindCoordinator creates them.
-bool is_missing(const codec::MetadataResponse::Topic& topic) {
-  return topic.error_code == codec::error::unknown_topic_or_partition && topic.name &&
-         topic.name != "__consumer_offsets" && topic.name != "__transaction_state" &&
-         topic.name != "__share_group_state";
+// Empty if no source of the profile tells.
+Task<std::optional<bool>> broker_auto_creates(Exchange& exchange, Review& review) {
+  const policy::Policy& policy = *exchange.settings().policy;
+  if (const auto stated = policy.options().stated_profile.auto_create_topics) co_return stated;
+  if (exchange.state().find_local<BrokerDoesNotAutoCreate>() != nullptr) co_return false;
+  co_await review.facts().fetch_profile();
+  const policy::Fact* described = review.facts().cluster_configs();
+  if (described != nullptr && policy::profile_of(*described).auto_create_topics == false) {
+    std::ignore = exchange.state().local<BrokerDoesNotAutoCreate>();
+  }
+  co_return policy.profile(review.facts().inquiry()).auto_create_topics;
+}
+
+void report_unknown_setting(HandlerServices& services) {
+  if (services.told_auto_creation_unknown.exchange(true)) return;
+  services.log.warn(
+      "a topic was not auto-created, as auto.create.topics.mode is follow and topicgate does not "
+      "know whether the brokers auto-create topics; set auto.create.topics.enable as on the "
+      "brokers, or upstream.lookups=own, or cluster.profile, or give callers DescribeConfigs on "
+      "the cluster");
+}
+
+policy::Decision decide_auto_creation(Exchange& exchange, const std::string& topic,
+                                      const policy::Inquiry& inquiry) {
+  const auto not_created = [](std::string message) {
+    return refusal("auto.create.topics.mode", codec::error::unknown_topic_or_partition,
+                   std::move(message));
+  };
+  if (exchange.settings().auto_create == conf::AutoCreate::deny) {
+    return not_created("The topic does not exist, and auto.create.topics.mode is deny.");
+  }
+  if (exchange.services().refused_names.renew(topic, std::chrono::steady_clock::now())) {
+    return not_created(
+        "The topic is not auto-created, because a request to create it was refused a short time "
+        "ago, and it would not have the settings that were asked for.");
+  }
+  return exchange.settings().policy->decide(policy::NewTopic{.name = topic, .auto_created = true},
+                                            inquiry);
 }
 
 // Metadata has no room for a message, and of all errors only 29 makes every client fail at once.
-// Anything else stays "unknown topic", as with a broker's own auto-creation, and the client
-// retries.
-bool should_fail_fast(const Verdict& verdict) {
-  if (!verdict.answer)
-    return verdict.decision.error_code != codec::error::unknown_topic_or_partition;
+// Whatever the broker's own auto-creation would have met too stays "unknown topic", as it does
+// there, and the client waits.
+std::int16_t metadata_error(const Verdict& verdict, bool broker_would_create) {
+  namespace error = codec::error;
+  constexpr std::int16_t wait = error::unknown_topic_or_partition;
+  constexpr std::int16_t give_up = error::topic_authorization_failed;
+  if (verdict.refused()) return verdict.decision.error_code == wait ? wait : give_up;
+  if (!verdict.answer) return wait;
   const std::int16_t code = *verdict.answer->error_code;
-  return code != codec::error::none && code != codec::error::topic_already_exists &&
-         !is_passing_failure(code);
+  if (code == error::none || code == error::topic_already_exists) {
+    return error::leader_not_available;
+  }
+  if (code == error::topic_authorization_failed) return broker_would_create ? give_up : wait;
+  return verdict.rewritten() && !is_passing_failure(code) ? give_up : wait;
 }
 
-// Yields the topics that the client should give up on.
-Task<std::set<std::string>> create_missing(Exchange& exchange, Review& review) {
-  for (Verdict& verdict : review.verdicts()) verdict.sent = !verdict.refused();
-  co_await create_for_caller(exchange, review.verdicts());
-  std::set<std::string> hopeless;
-  for (Verdict& verdict : review.verdicts()) {
-    if (!should_fail_fast(verdict)) continue;
-    hopeless.insert(verdict.name);
-    if (verdict.answer) {
+// Where the brokers may have auto-creation off, a caller who may not create a topic is only
+// waiting for it, and the policy's refusal is not meant for that caller.
+Task<> spare_waiting_readers(Exchange& exchange, const std::vector<std::string>& refused,
+                             AutoCreationResult& result) {
+  constexpr std::int32_t create_operation = 1 << 5;
+  codec::MetadataRequest request = metadata_request(refused);
+  request.include_topic_authorized_operations = true;
+  const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
+  if (!metadata) co_return;
+  for (const auto& topic : metadata->topics) {
+    const std::int32_t allowed = topic.topic_authorized_operations;
+    if (allowed != codec::operations_not_requested && (allowed & create_operation) == 0) {
+      result.errors.erase(topic.name.value_or(""));
+    }
+  }
+}
+
+Task<AutoCreationResult> create_allowed(Exchange& exchange, std::vector<Verdict>& verdicts,
+                                        bool broker_would_create) {
+  AutoCreationResult result;
+  for (Verdict& verdict : verdicts) verdict.sent = !verdict.refused();
+  result.report = co_await create_for_caller(exchange, verdicts);
+
+  std::vector<std::string> refused;
+  for (Verdict& verdict : verdicts) {
+    const std::int16_t shown = metadata_error(verdict, broker_would_create);
+    if (shown == codec::error::unknown_topic_or_partition) continue;
+    result.errors[verdict.name] = shown;
+    if (verdict.refused()) {
+      refused.push_back(verdict.name);
+    } else if (shown == codec::error::topic_authorization_failed) {
       verdict.decision.warnings.emplace_back(
           "The broker did not create the topic; the client is told TOPIC_AUTHORIZATION_FAILED.");
     }
   }
-  co_return hopeless;
+  const bool can_ask = !result.report.stall && result.report.throttle_time_ms == 0;
+  if (!broker_would_create && !refused.empty() && can_ask) {
+    co_await spare_waiting_readers(exchange, refused, result);
+  }
+  co_return result;
 }
 
-Task<> govern_auto_creation(Exchange& exchange) {
-  const conf::Settings& settings = exchange.settings();
-  auto request = exchange.decode_request<codec::MetadataRequest>();
-  const auto& topics = request.body.topics;
-  const bool would_create = request.body.allow_auto_topic_creation && topics && !topics->empty();
-  if (would_create && !settings.audit_only) {
-    request.body.allow_auto_topic_creation = false;
-    request.header.version = std::max(request.header.version, first_version_with_flag);
-  }
-  const codec::Bytes sent = settings.audit_only
-                                ? std::move(exchange.frame().bytes)
-                                : codec::encode_request(request.header, request.body);
-  if (!would_create) co_return exchange.relay(sent);
+}  // namespace
 
-  const codec::Bytes reply = co_await exchange.round_trip(sent);
-  auto response = Exchange::decode_reply<codec::MetadataResponse>(reply, codec::Api::metadata,
-                                                                  request.header.version);
-  std::set<std::string> missing;
-  for (const auto& topic : response.body.topics) {
-    if (is_missing(topic)) missing.insert(*topic.name);
-  }
+Task<AutoCreationResult> auto_create(Exchange& exchange, const std::set<std::string>& missing) {
+  const conf::Settings& settings = exchange.settings();
+  AutoCreationResult result;
+  if (missing.empty()) co_return result;
+
   Review review(exchange, false);
+  std::optional<bool> broker_creates;
+  if (settings.auto_create != conf::AutoCreate::deny) {
+    broker_creates = co_await broker_auto_creates(exchange, review);
+  }
+  if (settings.auto_create == conf::AutoCreate::follow && broker_creates != true) {
+    if (!broker_creates.has_value()) report_unknown_setting(exchange.services());
+    co_return result;
+  }
+
   for (const std::string& name : missing) review.add(policy::ResourceKind::topic, name);
   const Review::Decide decide = [&](std::size_t index, const policy::Inquiry& inquiry) {
-    if (settings.auto_create == conf::AutoCreate::deny) {
-      return refusal("auto.create.topics.mode", codec::error::unknown_topic_or_partition,
-                     "The topic does not exist, and auto.create.topics.mode is deny.");
-    }
-    return settings.policy->decide(policy::NewTopic{review.verdicts()[index].name}, inquiry);
+    return decide_auto_creation(exchange, review.verdicts()[index].name, inquiry);
   };
   co_await review.decide(decide);
 
@@ -86,28 +140,10 @@ Task<> govern_auto_creation(Exchange& exchange) {
       verdict.answer = {codec::error::unknown_topic_or_partition};
     }
   } else {
-    const std::set<std::string> hopeless = co_await create_missing(exchange, review);
-    for (auto& topic : response.body.topics) {
-      if (is_missing(topic) && hopeless.contains(*topic.name)) {
-        topic.error_code = codec::error::topic_authorization_failed;
-      }
-    }
+    result = co_await create_allowed(exchange, review.verdicts(), broker_creates == true);
   }
   co_await review.record();
-
-  const codec::Bytes answer =
-      codec::encode_response(response.header, response.body, exchange.api(), exchange.version());
-  exchange.answer(codec::readdress_reply(answer, exchange.api(), exchange.version(),
-                                         exchange.state().context.readdress())
-                      .value());
-}
-
-}  // namespace
-
-Handler choose_for_metadata(const SessionState& state, const RequestHead&) {
-  return state.context.settings->auto_create == conf::AutoCreate::passthrough
-             ? nullptr
-             : govern_auto_creation;
+  co_return result;
 }
 
 }  // namespace topicgate

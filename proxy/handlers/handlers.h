@@ -7,6 +7,8 @@ namespace topicgate {
 
 // Each gives null where the request may pass under the session's settings.
 [[nodiscard]] Handler choose_for_metadata(const SessionState& state, const RequestHead& head);
+[[nodiscard]] Handler choose_for_describe_configs(const SessionState& state,
+                                                  const RequestHead& head);
 [[nodiscard]] Handler choose_for_streams_heartbeat(const SessionState& state,
                                                    const RequestHead& head);
 // Its handler ends the connection unless that leads to the broker that the client dialled.

@@ -24,6 +24,8 @@ struct TopicItems {
   static constexpr bool allows_repeats = false;
   static ItemKey key(const auto& named) { return {policy::ResourceKind::topic, named.name}; }
   static void apply(const policy::Decision&, auto&) {}
+  // For each item of a request that was enforced, and more than a validation.
+  static void on_settled(const Verdict&, HandlerServices&) {}
   static BrokerAnswer answer_of(const auto& result) {
     return {result.error_code, result.error_message};
   }
@@ -76,6 +78,10 @@ class ItemRequest {
     auto response = Exchange::decode_reply<Reply>(reply, exchange_.api(), exchange_.version());
     const bool reworded = co_await take_answers(response.body);
     const bool merged = enforce && merge_refusals(response.body);
+    if (enforce && !validate_only()) {
+      for (const Verdict& verdict : review_.verdicts())
+        Shape::on_settled(verdict, exchange_.services());
+    }
     co_await review_.record();
     if (enforce && (reworded || merged)) {
       exchange_.answer(response);

@@ -1,10 +1,15 @@
 #include "proxy/handlers/lookup.h"
 
 #include <algorithm>
+#include <stdexcept>
 
+#include "codec/errors.h"
 #include "interceptors/item.h"
+#include "interceptors/options.h"
 #include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
+#include "proxy/handlers/own_request.h"
+#include "proxy/handlers/services.h"
 
 namespace topicgate {
 namespace {
@@ -12,8 +17,20 @@ namespace {
 // A reply of about 300 KB, which decodes in a millisecond or two.
 constexpr std::size_t topics_per_lookup = 200;
 
+// A broker hears of a new topic a moment after its creator does. These pauses add up to 1.5 s.
+constexpr std::chrono::milliseconds first_pause_for_lag{12};
+constexpr int retries_for_lag = 7;
+
+// A broker logs each request that it denies, so a caller's rights are not tried again at once.
+struct ClusterLookUpDenied {
+  std::chrono::steady_clock::time_point until;
+  policy::Fact answer;
+};
+constexpr std::chrono::seconds denial_lifetime{60};
+
 policy::Fact unanswered() {
-  return {codec::error::unsupported_version, "the broker gave no answer to DescribeConfigs"};
+  return {codec::error::unsupported_version,
+          "the broker gave no answer to DescribeConfigs or Metadata"};
 }
 
 Task<codec::DescribeConfigsResponse> describe(Exchange& exchange, policy::ResourceKind kind,
@@ -32,8 +49,10 @@ Task<std::vector<std::string>> likely_node_ids(Exchange& exchange) {
   const Destination& destination = *exchange.state().destination;
   std::vector<std::string> same_address;
   std::vector<std::string> all;
-  if (destination.node_id) {
-    all.push_back(std::to_string(*destination.node_id));
+  const Directory& directory = exchange.state().context.directory;
+  if (const auto known =
+          destination.node_id ? destination.node_id : directory.node_at(destination.address)) {
+    all.push_back(std::to_string(*known));
     co_return all;
   }
   const auto brokers = co_await look_up_brokers(exchange);
@@ -44,7 +63,7 @@ Task<std::vector<std::string>> likely_node_ids(Exchange& exchange) {
   co_return same_address.empty() ? all : same_address;
 }
 
-Task<policy::Fact> look_up_cluster(Exchange& exchange) {
+Task<policy::Fact> describe_own_broker(Exchange& exchange) {
   const std::vector<std::string> node_ids = co_await likely_node_ids(exchange);
   const auto response = co_await describe(exchange, policy::ResourceKind::broker, node_ids);
   const auto& results = response.results;
@@ -54,35 +73,112 @@ Task<policy::Fact> look_up_cluster(Exchange& exchange) {
   co_return fact_of(own == results.end() ? results.front() : *own);
 }
 
+Task<policy::Fact> look_up_cluster(Exchange& exchange) {
+  const auto now = std::chrono::steady_clock::now();
+  const auto* denied = exchange.state().find_local<ClusterLookUpDenied>();
+  if (denied != nullptr && now < denied->until) co_return denied->answer;
+  policy::Fact fact = co_await describe_own_broker(exchange);
+  if (fact.error_code == codec::error::cluster_authorization_failed) {
+    exchange.state().local<ClusterLookUpDenied>() = {now + denial_lifetime, fact};
+  }
+  co_return fact;
+}
+
+Task<> look_up_configs(Exchange& exchange, std::span<const std::string> topics,
+                       policy::Facts& facts) {
+  const auto response = co_await describe(exchange, policy::ResourceKind::topic, topics);
+  for (const auto& result : response.results) {
+    facts[{policy::Need::Kind::topic_configs, result.resource_name}] = fact_of(result);
+  }
+}
+
+Task<> look_up_replicas(Exchange& exchange, std::span<const std::string> topics,
+                        policy::Facts& facts) {
+  const codec::MetadataRequest request = metadata_request(topics);
+  const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
+  if (!metadata) co_return;
+  for (const auto& topic : metadata->topics) {
+    policy::Fact& fact = facts[{policy::Need::Kind::topic_replicas, topic.name.value_or("")}];
+    fact = {topic.error_code};
+    for (const auto& partition : topic.partitions) {
+      fact.replica_counts[partition.partition_index] =
+          static_cast<std::int32_t>(partition.replica_nodes.size());
+    }
+  }
+}
+
+Task<> look_up_topics(Exchange& exchange, policy::Need::Kind kind, std::vector<std::string> topics,
+                      policy::Facts& facts) {
+  const auto look_up =
+      kind == policy::Need::Kind::topic_configs ? look_up_configs : look_up_replicas;
+  for (int retry = 0; !topics.empty() && retry <= retries_for_lag; ++retry) {
+    if (retry > 0) co_await exchange.sleep(first_pause_for_lag * (1 << (retry - 1)));
+    for (std::span<const std::string> rest = topics; !rest.empty();) {
+      const auto batch = rest.first(std::min(rest.size(), topics_per_lookup));
+      rest = rest.subspan(batch.size());
+      co_await look_up(exchange, batch, facts);
+    }
+    std::erase_if(topics, [&](const std::string& topic) {
+      return facts.at({kind, topic}).error_code != codec::error::unknown_topic_or_partition;
+    });
+  }
+}
+
 }  // namespace
 
 Task<std::map<std::int32_t, conf::Address>> look_up_brokers(Exchange& exchange) {
   const codec::MetadataRequest request = brokers_request();
   const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
-  auto brokers = brokers_of(metadata.value_or(codec::MetadataResponse()));
+  auto brokers = addresses_of(metadata.value_or(codec::MetadataResponse()).brokers);
   exchange.state().context.directory.learn(brokers);
   co_return brokers;
 }
 
-Task<> look_up(Exchange& exchange, const std::set<policy::Need>& needs, policy::Facts& facts) {
-  std::vector<std::string> topics;
+FactFinder::FactFinder(Exchange& exchange) : exchange_(exchange), caller_(exchange.caller()) {}
+
+Task<> FactFinder::prepare() {
+  const conf::UpstreamSettings& upstream = exchange_.settings().upstream;
+  if (!upstream.own_lookups) co_return;
+  OwnProfile& own = exchange_.services().own_profile;
+  for (bool woken = true; woken && !own.attempted();) {
+    own.when_attempted(exchange_.waker());
+    woken = co_await exchange_.wait_for_wake(upstream.connect_timeout);
+  }
+  own_profile_ = own.reading().profile;
+}
+
+Task<> FactFinder::fetch(const std::set<policy::Need>& needs) {
+  std::map<policy::Need::Kind, std::vector<std::string>> topics;
   for (const policy::Need& need : needs) {
-    if (need.kind == policy::Need::Kind::cluster_configs) {
-      policy::Fact fact = co_await look_up_cluster(exchange);
-      facts[need] = std::move(fact);
-    } else {
-      facts[need] = unanswered();
-      topics.push_back(need.name);
+    if (!facts_.emplace(need, unanswered()).second) {
+      throw std::logic_error("the policy asks for a fact that it has");
     }
-  }
-  for (std::span<const std::string> rest = topics; !rest.empty();) {
-    const auto batch = rest.first(std::min(rest.size(), topics_per_lookup));
-    rest = rest.subspan(batch.size());
-    const auto response = co_await describe(exchange, policy::ResourceKind::topic, batch);
-    for (const auto& result : response.results) {
-      facts[{policy::Need::Kind::topic_configs, result.resource_name}] = fact_of(result);
+    if (need.kind != policy::Need::Kind::cluster_configs) {
+      topics[need.kind].push_back(need.name);
+      continue;
     }
+    policy::Fact fact = co_await look_up_cluster(exchange_);
+    if (fact.error_code != codec::error::none &&
+        exchange_.settings().policy->options().saved_profile.topic_defaults.empty()) {
+      exchange_.state().context.counters.profile_misses.add();
+    }
+    facts_[need] = std::move(fact);
   }
+  for (auto& [kind, names] : topics)
+    co_await look_up_topics(exchange_, kind, std::move(names), facts_);
+}
+
+Task<> FactFinder::fetch_profile() {
+  co_await prepare();
+  if (own_profile_ || cluster_configs() != nullptr) co_return;
+  std::set<policy::Need> needs;
+  needs.insert({policy::Need::Kind::cluster_configs});
+  co_await fetch(needs);
+}
+
+const policy::Fact* FactFinder::cluster_configs() const {
+  const auto found = facts_.find({policy::Need::Kind::cluster_configs});
+  return found == facts_.end() ? nullptr : &found->second;
 }
 
 }  // namespace topicgate

@@ -1,45 +1,41 @@
-// Requests of our own, inserted into the caller's connection. They run as the caller, so they
-// reveal and change nothing that the caller could not, and serving needs no credentials.
+// Fetches the facts that the policy asks for.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <set>
 
-#include "codec/errors.h"
-#include "codec/messages/metadata.h"
-#include "interceptors/facts.h"
+#include "interceptors/policy.h"
 #include "proxy/session/exchange.h"
 
 namespace topicgate {
 
-template <class Body>
-Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, std::int16_t version,
-                                          const Body& body) {
-  exchange.state().context.counters.lookups.add();
-  const codec::RequestHeader header{
-      .api = api, .version = version, .client_id = exchange.client_id()};
-  const codec::Bytes request = codec::encode_request(header, body);
-  const codec::Bytes reply = co_await exchange.round_trip(request);
-  co_return Exchange::decode_reply<typename Body::Reply>(reply, api, version).body;
-}
+// The facts of one request.
+class FactFinder {
+ public:
+  explicit FactFinder(Exchange& exchange);
 
-// Yields nothing if the broker has no version of the API that would do.
-template <class Body>
-Task<std::optional<typename Body::Reply>> ask(Exchange& exchange, codec::Api api,
-                                              const Body& body) {
-  BrokerVersions& versions = exchange.state().versions;
-  if (!versions.known()) {
-    const codec::ApiVersionsRequest request;
-    versions.learn(co_await ask_in_version(exchange, codec::Api::api_versions, 0, request));
+  // Takes topicgate's own reading of the profile. Just after the start, that means waiting for it.
+  Task<> prepare();
+  // Adds an answer, or the reason why there is none, for every need.
+  Task<> fetch(const std::set<policy::Need>& needs);
+  // Fetches all that Policy::profile() can use.
+  Task<> fetch_profile();
+
+  [[nodiscard]] policy::Inquiry inquiry() const {
+    return {.caller = caller_, .facts = facts_, .own_profile = own_profile_.get()};
   }
-  const std::optional<std::int16_t> version = versions.best(api);
-  if (!version) co_return std::nullopt;
-  co_return co_await ask_in_version(exchange, api, *version, body);
-}
+  // Null unless they were looked up.
+  [[nodiscard]] const policy::Fact* cluster_configs() const;
+
+ private:
+  Exchange& exchange_;
+  const policy::Caller caller_;
+  policy::Facts facts_;
+  std::shared_ptr<const policy::Profile> own_profile_;
+};
 
 // The live brokers, which the directory learns too.
 Task<std::map<std::int32_t, conf::Address>> look_up_brokers(Exchange& exchange);
-
-// Adds an answer, or the reason why there is none, for every need.
-Task<> look_up(Exchange& exchange, const std::set<policy::Need>& needs, policy::Facts& facts);
 
 }  // namespace topicgate

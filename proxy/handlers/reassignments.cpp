@@ -21,6 +21,7 @@ struct Reassignments : TopicItems {
     for (const auto& partition : topic.partitions) {
       if (!partition.replicas) continue;
       resize.assigned_replicas.push_back(static_cast<std::int32_t>(partition.replicas->size()));
+      resize.moved_partitions.push_back(partition.partition_index);
     }
     return resize;
   }

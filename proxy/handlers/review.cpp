@@ -3,15 +3,15 @@
 #include <numeric>
 #include <set>
 
-#include "proxy/handlers/lookup.h"
+#include "proxy/handlers/services.h"
 
 namespace topicgate {
 
 Review::Review(Exchange& exchange, bool validate_only)
     : exchange_(exchange),
-      audit_(exchange.state().context.audit),
+      audit_(exchange.services().audit),
       request_{.client_address = exchange.state().client_address,
-               .caller = {exchange.client_id().value_or(""), exchange.state().login.principal()},
+               .caller = exchange.caller(),
                .api = exchange.api(),
                .version = exchange.version(),
                .audit_only = exchange.settings().audit_only,
@@ -28,8 +28,8 @@ void Review::add(policy::ResourceKind kind, std::string name) {
 }
 
 Task<> Review::decide(const Decide& decide) {
-  policy::Facts facts;
-  const policy::Inquiry inquiry{request_.caller, facts};
+  co_await facts_.prepare();
+  const policy::Inquiry inquiry = facts_.inquiry();
   std::vector<std::size_t> undecided(verdicts_.size());
   std::iota(undecided.begin(), undecided.end(), 0);
   while (!undecided.empty()) {
@@ -40,11 +40,7 @@ Task<> Review::decide(const Decide& decide) {
       needs.insert(decision.needs.begin(), decision.needs.end());
       co_await exchange_.yield();
     }
-    const std::size_t known = facts.size();
-    co_await look_up(exchange_, needs, facts);
-    if (!needs.empty() && facts.size() == known) {
-      throw std::logic_error("the policy asks for a fact that it has");
-    }
+    co_await facts_.fetch(needs);
   }
   decided_ = true;
 }

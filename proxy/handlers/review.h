@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "interceptors/policy.h"
+#include "proxy/handlers/lookup.h"
 #include "proxy/observe/audit.h"
 #include "proxy/session/exchange.h"
 
@@ -28,11 +29,13 @@ class Review {
   Task<> record();
 
   [[nodiscard]] std::vector<Verdict>& verdicts() { return verdicts_; }
+  [[nodiscard]] FactFinder& facts() { return facts_; }
 
  private:
   Exchange& exchange_;
   Audit& audit_;
   const AuditedRequest request_;
+  FactFinder facts_{exchange_};
   std::vector<Verdict> verdicts_;
   std::size_t recorded_ = 0;
   bool decided_ = false;

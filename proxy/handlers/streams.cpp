@@ -1,13 +1,15 @@
-// The broker creates the internal topics of a Streams topology, round the policy. The topology
-// cannot be rewritten, as Kafka refuses a join that differs from the group's stored one. So each
-// topic that the policy would change is created first, and the broker finds it there.
+// The broker creates the missing internal topics of a Streams topology at each heartbeat, which
+// bypasses the policy. The topology cannot be rewritten, as Kafka refuses a join that differs from
+// the group's stored one. So each topic that the policy would change is created first, and the
+// broker finds it there.
 #include <fmt/format.h>
 
 #include <set>
 
-#include "proxy/handlers/create_topics.h"
+#include "codec/errors.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/lookup.h"
+#include "proxy/handlers/own_creation.h"
+#include "proxy/handlers/own_request.h"
 #include "proxy/handlers/streams_topology.h"
 
 namespace topicgate {
@@ -15,10 +17,15 @@ namespace {
 
 using Heartbeat = codec::StreamsGroupHeartbeatRequest;
 
-// A join whose internal topics could not be created yet.
-struct UnfinishedJoin {
+// Only a join has the topology, but any later heartbeat can set off a creation: when the source
+// topics come late, or an internal topic is deleted.
+struct KeptJoin {
   std::unique_ptr<CollectedFrame> frame;
+  std::string group_id;
 };
+
+// The broker has been reported to be creating topics, and still is.
+struct BypassReported {};
 
 struct MissingTopics {
   std::vector<policy::NewTopic> topics;
@@ -27,8 +34,12 @@ struct MissingTopics {
 
 policy::NewTopic to_new_topic(const Heartbeat::TopicInfo& info, const PartitionCounts& derived) {
   const auto count = derived.find(info.name);
-  policy::NewTopic topic{info.name, count == derived.end() ? -1 : count->second,
-                         info.replication_factor == 0 ? -1 : info.replication_factor};
+  const std::int32_t partitions = count == derived.end() ? info.partitions : count->second;
+  policy::NewTopic topic{
+      .name = info.name,
+      .partitions = partitions == 0 ? -1 : partitions,
+      .replication_factor = info.replication_factor == 0 ? -1 : info.replication_factor,
+      .partitions_unknown = partitions == 0};
   for (const auto& config : info.topic_configs) topic.configs.push_back({config.key, config.value});
   return topic;
 }
@@ -44,10 +55,7 @@ Task<MissingTopics> find_missing_topics(Exchange& exchange, const StreamsTopolog
   }
   for (const auto* info : internal) names.insert(info->name);
 
-  codec::MetadataRequest request;
-  request.allow_auto_topic_creation = false;
-  request.topics.emplace();
-  for (const std::string& name : names) request.topics->push_back({.name = name});
+  const codec::MetadataRequest request = metadata_request(names);
   const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
   if (!metadata) throw Failure(CloseReason::bad_reply, "the broker has no Metadata v4 or later");
 
@@ -69,28 +77,53 @@ Task<MissingTopics> find_missing_topics(Exchange& exchange, const StreamsTopolog
   co_return missing;
 }
 
+Heartbeat::Reply cannot_create(const std::string& topic, bool for_now, std::string_view cause) {
+  return {.error_code = for_now ? codec::error::coordinator_load_in_progress
+                                : codec::error::streams_invalid_topology,
+          .error_message = fmt::format("Internal topic {} cannot be created: {}", topic, cause)};
+}
+
 // A heartbeat has no result per topic, so one that cannot be created fails all of it.
-std::optional<Heartbeat::Reply> obstacle_among(const std::vector<Verdict>& verdicts) {
+std::optional<Heartbeat::Reply> obstacle_among(const std::vector<Verdict*>& wanted) {
   namespace error = codec::error;
-  for (const Verdict& verdict : verdicts) {
-    const std::int16_t code = verdict.answer ? *verdict.answer->error_code : error::none;
+  for (const Verdict* verdict : wanted) {
+    if (!verdict->answer)
+      return cannot_create(verdict->name, true, "The controller does not answer.");
+    const std::int16_t code = *verdict->answer->error_code;
     // Without the right to create, the broker's own attempt fails too, and it reports that itself.
-    const bool harmless = code == error::none || code == error::topic_already_exists ||
-                          code == error::topic_authorization_failed;
-    if (harmless && !verdict.refused()) continue;
-    return Heartbeat::Reply{
-        .error_code = is_passing_failure(code) ? error::coordinator_load_in_progress
-                                               : error::streams_invalid_topology,
-        .error_message = fmt::format(
-            "Internal topic {} cannot be created: {}", verdict.name,
-            verdict.refused() ? verdict.decision.message : explain_broker_refusal(verdict))};
+    if (code != error::none && code != error::topic_already_exists &&
+        code != error::topic_authorization_failed) {
+      return cannot_create(verdict->name, is_passing_failure(code),
+                           explain_broker_refusal(*verdict));
+    }
   }
   return std::nullopt;
 }
 
-// Yields the reply with which to refuse the heartbeat, if it must not go on.
-Task<std::optional<Heartbeat::Reply>> create_ahead_of_broker(Exchange& exchange,
-                                                             const MissingTopics& missing) {
+struct Preparation {
+  std::optional<Heartbeat::Reply> obstacle;  // the answer to a heartbeat that must not go on
+  CreationReport report;
+};
+
+Task<Preparation> enforce(Exchange& exchange, std::vector<Verdict>& verdicts, bool counts_known) {
+  Preparation result;
+  if (const auto refused = std::ranges::find_if(verdicts, &Verdict::refused);
+      refused != verdicts.end()) {
+    result.obstacle = cannot_create(refused->name, false, refused->decision.message);
+  } else if (counts_known) {
+    std::set<std::string_view> names;
+    std::vector<Verdict*> wanted;
+    for (Verdict& verdict : verdicts) {
+      verdict.sent = verdict.rewritten() && names.insert(verdict.name).second;
+      if (verdict.sent) wanted.push_back(&verdict);
+    }
+    result.report = co_await create_for_caller(exchange, verdicts);
+    result.obstacle = obstacle_among(wanted);
+  }
+  co_return result;
+}
+
+Task<Preparation> create_ahead_of_broker(Exchange& exchange, const MissingTopics& missing) {
   const conf::Settings& settings = exchange.settings();
   Review review(exchange, false);
   for (const auto& topic : missing.topics) review.add(policy::ResourceKind::topic, topic.name);
@@ -105,18 +138,40 @@ Task<std::optional<Heartbeat::Reply>> create_ahead_of_broker(Exchange& exchange,
   };
   co_await review.decide(decide);
 
-  std::optional<Heartbeat::Reply> obstacle;
-  if (!settings.audit_only) obstacle = obstacle_among(review.verdicts());
-  if (!settings.audit_only && !obstacle && missing.counts_known) {
-    std::set<std::string_view> chosen;
-    for (Verdict& verdict : review.verdicts()) {
-      verdict.sent = verdict.rewritten() && chosen.insert(verdict.name).second;
-    }
-    co_await create_for_caller(exchange, review.verdicts());
-    obstacle = obstacle_among(review.verdicts());
-  }
+  Preparation result;
+  if (!settings.audit_only)
+    result = co_await enforce(exchange, review.verdicts(), missing.counts_known);
   co_await review.record();
-  co_return obstacle;
+  co_return result;
+}
+
+// A member that has reconnected does not send its topology again. All that can be done then is to
+// see in the reply that the broker is creating topics, and to say so.
+Task<> relay_and_watch(Exchange& exchange, codec::ByteView heartbeat, const std::string& group_id) {
+  constexpr std::int8_t missing_internal_topics = 3;
+  const codec::Bytes reply = co_await exchange.round_trip(heartbeat);
+  exchange.answer(reply);
+  const auto status =
+      Exchange::decode_reply<Heartbeat::Reply>(reply, exchange.api(), exchange.version())
+          .body.status;
+  if (!status) co_return;
+  const auto missing =
+      std::ranges::find(*status, missing_internal_topics, &Heartbeat::Reply::Status::status_code);
+  if (missing == status->end()) co_return exchange.state().forget_local<BypassReported>();
+  if (exchange.state().find_local<BypassReported>() != nullptr) co_return;
+  std::ignore = exchange.state().local<BypassReported>();
+
+  Review review(exchange, false);
+  review.add(policy::ResourceKind::group, group_id);
+  const Review::Decide warn = [](std::size_t, const policy::Inquiry&) {
+    return policy::Decision{
+        .warnings = {
+            "The broker is creating internal topics of this Streams group outside the policy, as "
+            "the member did not join on this connection. topicgate scan lists them."}};
+  };
+  co_await review.decide(warn);
+  review.verdicts().front().sent = true;
+  review.verdicts().front().answer = {codec::error::none, missing->status_detail};
 }
 
 Task<> govern_streams_topics(Exchange& exchange) {
@@ -124,24 +179,31 @@ Task<> govern_streams_topics(Exchange& exchange) {
   const codec::Bytes sent = exchange.settings().audit_only
                                 ? exchange.frame().bytes
                                 : codec::encode_request(request.header, request.body);
-  // The group stores the topology, so when source topics come late, a heartbeat that has none sets
-  // off the creation. The join is therefore kept until its topics can be sized.
-  std::unique_ptr<CollectedFrame>& unfinished = exchange.state().local<UnfinishedJoin>().frame;
+  SessionState& state = exchange.state();
   const bool joining = request.body.topology.has_value();
-  if (joining) unfinished = std::make_unique<CollectedFrame>(std::move(exchange.frame()));
-  if (!unfinished) co_return exchange.relay(sent);
-
-  const auto join = codec::decode_request<Heartbeat>(unfinished->bytes).value();
-  const MissingTopics missing = co_await find_missing_topics(exchange, *join.body.topology);
-  std::optional<Heartbeat::Reply> obstacle;
-  if (joining || missing.counts_known)
-    obstacle = co_await create_ahead_of_broker(exchange, missing);
-  if (obstacle) {
-    co_return exchange.answer(
-        codec::Response<Heartbeat::Reply>{{request.header.correlation_id}, *obstacle});
+  if (joining) {
+    state.local<KeptJoin>() = {std::make_unique<CollectedFrame>(std::move(exchange.frame())),
+                               request.body.group_id};
+  } else if (request.body.member_epoch < 0) {  // it leaves
+    state.forget_local<KeptJoin>();
+    co_return exchange.relay(sent);
   }
-  if (missing.counts_known) unfinished.reset();
-  exchange.relay(sent);
+  const KeptJoin* kept = state.find_local<KeptJoin>();
+  if (kept == nullptr || kept->group_id != request.body.group_id) {
+    co_return co_await relay_and_watch(exchange, sent, request.body.group_id);
+  }
+
+  const auto join = codec::decode_request<Heartbeat>(kept->frame->bytes).value();
+  const MissingTopics missing = co_await find_missing_topics(exchange, *join.body.topology);
+  Preparation prepared;
+  if (joining || missing.counts_known)
+    prepared = co_await create_ahead_of_broker(exchange, missing);
+  if (!prepared.obstacle) co_return exchange.relay(sent);
+
+  prepared.obstacle->throttle_time_ms = prepared.report.throttle_time_ms;
+  exchange.answer(
+      codec::Response<Heartbeat::Reply>{{request.header.correlation_id}, *prepared.obstacle});
+  if (prepared.report.stall) throw Failure(*prepared.report.stall);
 }
 
 }  // namespace

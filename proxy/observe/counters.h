@@ -91,6 +91,7 @@ struct Counters {
   TrafficCounters downstream;
   Counter buffered_bytes;
   Counter lookups;
+  Counter profile_misses;
   Counter endpoints_rewritten;
   Counter endpoints_blanked;
   Counter connect_failures;

@@ -17,6 +17,18 @@ namespace {
 constexpr conf::Milliseconds drain_check_interval{20};
 constexpr conf::Milliseconds patience_with_probe{200};
 
+void report_saved_profile(const conf::Settings& settings, Log& log) {
+  constexpr std::chrono::days stale_after{30};
+  if (!settings.profile_file.saved_at) return;
+  const auto age = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now() -
+                                                         *settings.profile_file.saved_at);
+  if (age < stale_after) return;
+  log.warn(
+      fmt::format("the profile in cluster.profile was saved {} days ago and may be stale; save it "
+                  "again with topicgate check --cluster --save",
+                  age.count()));
+}
+
 }  // namespace
 
 Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string_view version,
@@ -40,7 +52,7 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
       collected_(settings_->limits.collected_total_bytes),
       directory_(*settings_, log,
                  [this](std::int32_t node_id) { return listeners_.open_spare_port(node_id); }),
-      discovery_(settings_->upstream, runtime.tls.upstream, directory_, log),
+      discovery_(*settings_, runtime.tls.upstream, directory_, own_profile_, log),
       workers_(start_workers(runtime)) {
   reloader_.emplace(sources, runtime, log, [this](const Runtime& next) { publish(next); });
   if (settings_->admin) {
@@ -50,7 +62,7 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
 }
 
 std::vector<std::unique_ptr<Worker>> Server::start_workers(const Runtime& runtime) {
-  const Services services{log_, audit_, collected_, directory_, discovery_, resolver_};
+  const Services services{log_, handlers_, collected_, directory_, discovery_, resolver_};
   std::vector<std::unique_ptr<Worker>> workers(worker_count_);
   for (auto& worker : workers) worker = std::make_unique<Worker>(services, runtime);
   return workers;
@@ -60,6 +72,7 @@ void Server::run() {
   log_.info(fmt::format("topicgate {} is listening on {} (workers: {}, most connections: {})",
                         version_, settings_->listener.address.text(), worker_count_,
                         max_connections_));
+  report_saved_profile(*settings_, log_);
   loop_.run();
   shut_down();
 }
@@ -86,6 +99,7 @@ void Server::on_starved(int error) {
 
 void Server::publish(const Runtime& runtime) {
   log_.set_level(runtime.settings->log.level);
+  report_saved_profile(*runtime.settings, log_);
   discovery_.use(runtime.tls.upstream);
   for (const auto& worker : workers_) worker->use(runtime);
 }
@@ -155,6 +169,8 @@ std::string Server::metrics() const {
                         .collected_bytes = collected_.used(),
                         .upstream_up = discovery_.up(),
                         .known_brokers = directory_.known_brokers(),
+                        .own_profile = own_profile_.reading(),
+                        .profile_saved_at = reloads.runtime.settings->profile_file.saved_at,
                         .reload_successes = reloads.successes,
                         .reload_failures = reloads.failures,
                         .last_reload_failed = reloads.last_failed,

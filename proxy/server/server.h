@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "proxy/admin/admin_server.h"
+#include "proxy/handlers/services.h"
 #include "proxy/server/listeners.h"
 #include "proxy/server/reloader.h"
 #include "proxy/server/worker.h"
@@ -56,6 +57,8 @@ class Server {
   Budget collected_;
   Resolver resolver_;
   Directory directory_;
+  OwnProfile own_profile_{log_};
+  HandlerServices handlers_{log_, audit_, own_profile_};
   Discovery discovery_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<Reloader> reloader_;

@@ -19,7 +19,7 @@ Worker::Worker(const Services& services, const Runtime& runtime)
     : buffers_(runtime.settings->limits.pipes),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
-      sessions_{runtime.settings,   handled_apis(),    services.directory, services.audit,
+      sessions_{runtime.settings,   handled_apis(),    services.directory, services.handlers,
                 services.collected, buffers_.counters, buffers_.blocks},
       dialing_{loop_,
                mailbox_,

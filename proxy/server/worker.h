@@ -15,7 +15,7 @@ namespace topicgate {
 // What all workers share. None of it is touched while bytes are merely being forwarded.
 struct Services {
   Log& log;
-  Audit& audit;
+  HandlerServices& handlers;
   Budget& collected;
   Directory& directory;
   Discovery& discovery;

@@ -43,6 +43,7 @@ struct ApiRow {
   ReplyTreatment reply = ReplyTreatment::pass;
   // Versions that the codec cannot read are hidden from clients and refused. Otherwise they pass.
   bool must_be_readable = true;
+  bool takes_zone = false;  // its reply names leaders, so client.az applies
 };
 
 class ApiTable {

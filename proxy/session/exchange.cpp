@@ -7,6 +7,12 @@ namespace {
 
 constexpr std::chrono::microseconds longest_turn{500};
 
+// A handler that starts by itself has no frame, and a bare SASL token has no header.
+std::optional<std::string> client_id_of(codec::ByteView frame, codec::Api api) {
+  const auto header = codec::decode_request_header(frame);
+  return header && header->api == api ? header->client_id : "topicgate";
+}
+
 }  // namespace
 
 Exchange::Exchange(SessionState& state, codec::Api api, std::int16_t version, CollectedFrame frame,
@@ -16,6 +22,7 @@ Exchange::Exchange(SessionState& state, codec::Api api, std::int16_t version, Co
       api_(api),
       version_(version),
       frame_(std::move(frame)),
+      client_id_(client_id_of(frame_.bytes, api)),
       task_(handler(*this)) {}
 
 void Exchange::resume() {
@@ -64,6 +71,19 @@ Task<std::optional<codec::Bytes>> Exchange::round_trip_within(std::chrono::milli
   if (!std::exchange(timed_out_, false)) co_return std::move(reply);
   state_.pending.pop();
   co_return std::nullopt;
+}
+
+Task<std::optional<codec::Bytes>> Exchange::round_trip_or_stream(std::size_t largest_held,
+                                                                 codec::ReplyRewriter& rewriter) {
+  rewriter_ = &rewriter;
+  largest_held_reply_ = largest_held;
+  state_.pending.push(api_, version_, true);
+  state_.requests.emit(frame_.bytes);
+  frame_.release();
+  co_await Pause{*this, Awaiting::reply};
+  rewriter_ = nullptr;
+  if (reply_.empty()) co_return std::nullopt;
+  co_return std::move(reply_);
 }
 
 void Exchange::relay(codec::ByteView frame) {

@@ -10,6 +10,8 @@
 #include <optional>
 
 #include "codec/frame.h"
+#include "codec/reply_rewriter.h"
+#include "interceptors/item.h"
 #include "proxy/session/session_state.h"
 #include "proxy/session/task.h"
 
@@ -42,15 +44,24 @@ class Exchange {
   void resume();
   void deliver(codec::ByteView reply);
   void time_out();
+  [[nodiscard]] bool streams_reply(std::size_t size) const {
+    return rewriter_ != nullptr && size > largest_held_reply_;
+  }
+  [[nodiscard]] codec::ReplyRewriter& rewriter() const { return *rewriter_; }
+  void on_streamed() { awaiting_ = Awaiting::earlier_replies; }
 
   // For the handler.
   [[nodiscard]] SessionState& state() const { return state_; }
   // As they were when the request came, whatever is reloaded meanwhile.
   [[nodiscard]] const conf::Settings& settings() const { return *settings_; }
+  [[nodiscard]] HandlerServices& services() const { return state_.context.handlers; }
   [[nodiscard]] codec::Api api() const { return api_; }
   [[nodiscard]] std::int16_t version() const { return version_; }
   [[nodiscard]] CollectedFrame& frame() { return frame_; }
   [[nodiscard]] const std::optional<std::string>& client_id() const { return client_id_; }
+  [[nodiscard]] policy::Caller caller() const {
+    return {client_id_.value_or(""), state_.login.principal()};
+  }
 
   // Counts memory that the request has grown to against collected.total.max.bytes, or throws.
   void charge(std::size_t bytes);
@@ -60,7 +71,7 @@ class Exchange {
     auto request = codec::decode_request<Body>(frame_.bytes);
     if (!request) throw malformed_request();
     charge(request->entries * bytes_per_entry);
-    client_id_ = request->header.client_id;
+
     return std::move(*request);
   }
 
@@ -78,6 +89,10 @@ class Exchange {
   // connection is then of no more use: the handler answers its client and throws a Failure.
   Task<std::optional<codec::Bytes>> round_trip_within(std::chrono::milliseconds limit,
                                                       codec::ByteView frame);
+  // Sends frame() and releases it. A reply of up to `largest_held` bytes is yielded. A larger one
+  // streams to the client through `rewriter`, and nothing is yielded once it has gone.
+  Task<std::optional<codec::Bytes>> round_trip_or_stream(std::size_t largest_held,
+                                                         codec::ReplyRewriter& rewriter);
   // Sends the request on for good: its reply goes to the client like any other.
   void relay(codec::ByteView frame);
   // Only after a round trip or earlier_replies(), or it could overtake another reply.
@@ -97,6 +112,7 @@ class Exchange {
   // lets the worker's other connections have a turn.
   [[nodiscard]] Pause yield();
 
+  [[nodiscard]] Failure malformed_request() const;
   [[nodiscard]] static Failure malformed_reply(codec::Api api, std::int16_t version);
 
  private:
@@ -104,15 +120,15 @@ class Exchange {
   // A few bytes on the wire become strings and vectors.
   static constexpr std::size_t bytes_per_entry = 128;
 
-  [[nodiscard]] Failure malformed_request() const;
-
   SessionState& state_;
   const std::shared_ptr<const conf::Settings> settings_;
   const codec::Api api_;
   const std::int16_t version_;
   CollectedFrame frame_;
-  std::optional<std::string> client_id_ = "topicgate";
+  const std::optional<std::string> client_id_;
   codec::Bytes reply_;
+  codec::ReplyRewriter* rewriter_ = nullptr;
+  std::size_t largest_held_reply_ = 0;
   const Clock::time_point began_ = Clock::now();
   Clock::time_point resumed_;
   Awaiting awaiting_ = Awaiting::nothing;

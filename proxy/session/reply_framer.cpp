@@ -24,7 +24,8 @@ bool has_no_endpoints(codec::ByteView frame, const PendingReply& pending) {
 }  // namespace
 
 Step ReplyFramer::next(codec::ByteView available) {
-  if (rest_of_frame_ > 0) return finish(Step::pass(std::exchange(rest_of_frame_, 0)));
+  if (place_ == Place::after_head) return finish(Step::pass(rest_of_frame_));
+  if (place_ == Place::rewriting) return rewrite_piece(available);
   if (place_ != Place::frame_start) return walk(available);
 
   if (available.size() < codec::size_prefix_bytes) return Step::need(codec::size_prefix_bytes);
@@ -41,6 +42,11 @@ Step ReplyFramer::next(codec::ByteView available) {
 
 Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size) {
   const PendingReply& pending = state_.pending.front();
+  if (pending.for_exchange && state_.exchange->streams_reply(frame_size)) {
+    place_ = Place::rewriting;
+    rest_of_frame_ = frame_size;
+    return rewrite_piece(available);
+  }
   if (pending.for_exchange) {
     if (available.size() < frame_size) return need_whole(frame_size);
     state_.pending.pop();
@@ -69,6 +75,22 @@ Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size)
       break;
   }
   return finish(Step::pass(frame_size));
+}
+
+Step ReplyFramer::rewrite_piece(codec::ByteView available) {
+  available = available.first(std::min(available.size(), rest_of_frame_));
+  const codec::Piece piece = state_.exchange->rewriter().next(available);
+  if (piece.progress == codec::Progress::need_more && available.size() < rest_of_frame_) {
+    return need_whole(std::min(2 * available.size(), rest_of_frame_));
+  }
+  if (piece.progress != codec::Progress::done) return malformed();
+
+  const Step step =
+      piece.replacement ? replace(piece.size, *piece.replacement) : Step::pass(piece.size);
+  rest_of_frame_ -= piece.size;
+  if (rest_of_frame_ > 0) return step;
+  state_.exchange->on_streamed();
+  return finish(step);
 }
 
 // The frame's size has gone out before its tail is seen, so the tail has to keep its length.
@@ -109,6 +131,7 @@ Step ReplyFramer::rewrite_metadata_head(codec::ByteView available, std::size_t f
   if (head.progress == codec::Progress::need_more) {
     return need_whole(std::min(2 * available.size(), frame_size));
   }
+  place_ = Place::after_head;
   rest_of_frame_ = frame_size - head.consumed;
   const Step step = replace(head.consumed, head.bytes);
   return rest_of_frame_ == 0 ? finish(step) : step;

@@ -16,10 +16,11 @@ class ReplyFramer final : public Framer {
   [[nodiscard]] Step next(codec::ByteView available) override;
 
  private:
-  enum class Place : std::uint8_t { frame_start, before_tail, tail };
+  enum class Place : std::uint8_t { frame_start, after_head, before_tail, tail, rewriting };
 
   [[nodiscard]] Step begin_frame(codec::ByteView available, std::size_t frame_size);
   [[nodiscard]] Step walk(codec::ByteView available);
+  [[nodiscard]] Step rewrite_piece(codec::ByteView available);
   [[nodiscard]] Step rewrite_metadata_head(codec::ByteView available, std::size_t frame_size);
   [[nodiscard]] Step rewrite_whole(codec::ByteView frame, ReplyTreatment treatment);
   [[nodiscard]] Step need_whole(std::size_t size);
@@ -29,7 +30,7 @@ class ReplyFramer final : public Framer {
 
   SessionState& state_;
   codec::ReplyWalker walker_;
-  std::size_t rest_of_frame_ = 0;  // to pass, after a rewritten head
+  std::size_t rest_of_frame_ = 0;  // after a rewritten head, and while rewriting
   Place place_ = Place::frame_start;
   bool heard_broker_ = false;
 };

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/request_head.h"
+#include "proxy/session/zone.h"
 
 namespace topicgate {
 namespace {
@@ -28,6 +30,7 @@ bool RequestFramer::may_proceed() const {
 }
 
 Step RequestFramer::next(codec::ByteView available) {
+  if (rest_of_frame_ > 0) return Step::pass(std::exchange(rest_of_frame_, 0));
   const conf::Limits& limits = state_.context.settings->limits;
   if (!may_proceed()) {
     if (state_.pending.size() >= limits.requests_in_flight) {
@@ -96,16 +99,25 @@ Step RequestFramer::route(codec::ByteView available, const RequestHead& head) {
   }
   if (head.api == Api::produce) return route_produce(available, head);
   const ApiRow* row = apis.find(head.api);
-  return row != nullptr && row->choose != nullptr ? choose(available, head, *row)
-                                                  : pass(head, true);
+  return row != nullptr && (row->choose != nullptr || row->takes_zone)
+             ? choose(available, head, *row)
+             : pass(head, true);
 }
 
 Step RequestFramer::choose(codec::ByteView available, RequestHead head, const ApiRow& row) {
   const codec::ClientId client_id = codec::read_client_id(available);
   if (client_id.progress == codec::Progress::need_more) return Step::need(client_id.end);
   head.client_id = client_id.text;
-  const Handler handler = row.choose(state_, head);
-  return handler != nullptr ? collect(available, head, handler) : pass(head, true);
+  if (const Handler handler = row.choose != nullptr ? row.choose(state_, head) : nullptr) {
+    return collect(available, head, handler);
+  }
+  const Step whole = pass(head, true);
+  if (!row.takes_zone || whole.kind != Step::Kind::pass) return whole;
+  const auto zoned = head_with_zone(available, client_id, state_.context.settings->zone);
+  if (!zoned) return whole;
+  state_.requests.emit(*zoned);
+  rest_of_frame_ = head.frame_size - client_id.end;
+  return Step::drop(client_id.end);
 }
 
 Step RequestFramer::route_produce(codec::ByteView available, const RequestHead& head) {

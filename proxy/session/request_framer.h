@@ -32,7 +32,8 @@ class RequestFramer final : public Framer {
   void count(const RequestHead& head);
 
   SessionState& state_;
-  Charge charge_;  // for the frame being collected
+  Charge charge_;                  // for the frame being collected
+  std::size_t rest_of_frame_ = 0;  // to pass, after a rewritten head
   std::uint64_t requests_begun_ = 0;
   bool draining_ = false;
 };

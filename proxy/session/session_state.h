@@ -13,7 +13,6 @@
 #include "proxy/cluster/destination.h"
 #include "proxy/cluster/directory.h"
 #include "proxy/net/flow.h"
-#include "proxy/observe/audit.h"
 #include "proxy/observe/counters.h"
 #include "proxy/session/alarm.h"
 #include "proxy/session/api_table.h"
@@ -24,12 +23,14 @@
 
 namespace topicgate {
 
+struct HandlerServices;
+
 // What one worker lends to all of its sessions.
 struct SessionContext {
   std::shared_ptr<const conf::Settings> settings;  // a reload replaces it
   const ApiTable& apis;
   Directory& directory;
-  Audit& audit;
+  HandlerServices& handlers;
   Budget& collected;
   Counters& counters;
   BufferPool& buffers;
@@ -52,6 +53,11 @@ class Failure : public std::runtime_error {
 struct CollectedFrame {
   codec::Bytes bytes;
   Charge charge;
+
+  void release() {
+    bytes = codec::Bytes();
+    charge.release();
+  }
 };
 
 struct SessionState {
@@ -71,10 +77,19 @@ struct SessionState {
 
   // What a handler remembers from one request of this session to the next.
   template <class Memory>
-  [[nodiscard]] Memory& local() {
+  [[nodiscard]] Memory* find_local() const {
     for (const auto& [type, memory] : locals) {
-      if (type == typeid(Memory)) return *static_cast<Memory*>(memory.get());
+      if (type == typeid(Memory)) return static_cast<Memory*>(memory.get());
     }
+    return nullptr;
+  }
+  template <class Memory>
+  void forget_local() {
+    std::erase_if(locals, [](const auto& local) { return local.first == typeid(Memory); });
+  }
+  template <class Memory>
+  [[nodiscard]] Memory& local() {
+    if (Memory* found = find_local<Memory>()) return *found;
     const auto memory = std::make_shared<Memory>();
     locals.emplace_back(typeid(Memory), memory);
     return *memory;

@@ -8,6 +8,7 @@
 
 #include "conf/load.h"
 #include "proxy/handlers/apis.h"
+#include "proxy/handlers/services.h"
 #include "proxy/session/session.h"
 #include "tests/fuzz/agreeable_broker.h"
 #include "tests/fuzz/target.h"
@@ -41,11 +42,13 @@ std::shared_ptr<const conf::Settings> settings_with(std::vector<std::string> ove
 
 // What is too slow to make for each input.
 struct Services {
-  std::array<std::shared_ptr<const conf::Settings>, 4> settings{
+  std::array<std::shared_ptr<const conf::Settings>, 5> settings{
       settings_with({}),
       settings_with({"auto.create.topics.mode=intercept", "dlq.validation=strict"}),
       settings_with({"auto.create.topics.mode=deny", "api.unknown=hide"}),
-      settings_with({"auto.create.topics.mode=intercept", "policy.mode=audit"})};
+      settings_with({"auto.create.topics.mode=intercept", "policy.mode=audit"}),
+      settings_with(
+          {"auto.create.topics.mode=follow", "auto.create.topics.enable=true", "client.az=a"})};
   int nowhere = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
   Log log{{}, nowhere};
   Audit audit{nowhere, 65536, log};
@@ -137,7 +140,9 @@ Transcript converse(Services& services, const std::shared_ptr<const conf::Settin
   Budget budget(settings->limits.collected_total_bytes);
   Counter lent;
   BufferPool buffers(lent);
-  SessionContext context{settings, handled_apis(),    directory, services.audit,
+  OwnProfile profile(services.log);
+  HandlerServices handlers{services.log, services.audit, profile};
+  SessionContext context{settings, handled_apis(),    directory, handlers,
                          budget,   services.counters, buffers};
   Transcript transcript;
   {

@@ -32,6 +32,7 @@ class Api(enum.IntEnum):
     CreatePartitions = 37
     IncrementalAlterConfigs = 44
     AlterPartitionReassignments = 45
+    AlterClientQuotas = 49
     DescribeQuorum = 55
     Envelope = 58
     DescribeCluster = 60

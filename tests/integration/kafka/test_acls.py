@@ -17,6 +17,7 @@ TIERED = {"remote.storage.enable": "true"}
 @pytest.fixture
 def proxy(kafka, start_proxy, tiering):
     settings = tiering | {"auto.create.topics.mode": "intercept", "dlq.validation": "strict"}
+    settings |= {"auto.create.topics.enable": True}
     return start_proxy(kafka.address("SASL_PLAINTEXT"), settings)
 
 

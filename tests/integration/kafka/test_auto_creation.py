@@ -79,7 +79,7 @@ def test_twenty_racing_producers_get_one_tiered_topic(proxy_in, direct, name):
 def test_intercept_works_at_every_metadata_version(proxy_in, direct, name):
     proxy = proxy_in("intercept")
     for version in METADATA_VERSIONS:
-        assert ask_for(proxy, f"{name}-{version}", version) == KafkaError.UNKNOWN_TOPIC_OR_PART
+        assert ask_for(proxy, f"{name}-{version}", version) == KafkaError.LEADER_NOT_AVAILABLE
         assert direct.configs(f"{name}-{version}") == TIERED
         assert ask_for(proxy, f"{name}-{version}", version) == 0
 

@@ -121,3 +121,52 @@ def test_a_source_topic_that_appears_after_the_join_still_gets_a_governed_change
     warned, created = wait_until(lambda: len(proxy.audit()) == 2 and proxy.audit())
     assert (warned["delivery"], len(warned["warnings"])) == ("not_sent", 1)
     assert (created["outcome"], created["broker_error_code"]) == ("rewritten", 0)
+
+
+@pytest.mark.parametrize("reconnects", [False, True])
+def test_an_internal_topic_that_is_deleted_while_the_group_runs(
+    kafka, start_proxy, broker, direct, name, reconnects
+):
+    log = f"{name}-log"
+    sub = {
+        "subtopology_id": "0",
+        "source_topics": [name],
+        "state_changelog_topics": [{"name": log}],
+    }
+    create(broker, {name: 2})
+    proxy = start_proxy(kafka.bootstrap, RULE)
+    with Client(proxy.broker_port(1)) as first, Client(proxy.broker_port(1)) as second:
+        epoch = join(first, name, [sub]).member_epoch
+        direct.partitions(log)
+        direct.admin.delete_topics([log])[log].result()
+        wait_until(lambda: partition_counts(broker, [log]) == [0])
+
+        def recreated():
+            nonlocal epoch
+            epoch = heartbeat(second if reconnects else first, name, epoch).member_epoch
+            return partition_counts(broker, [log]) == [2]
+
+        wait_until(recreated)
+    record = proxy.audit(2)[1]
+    if reconnects:
+        assert (record["resource"], direct.configs(log)) == (name, {})
+        assert "outside the policy" in record["warnings"][0]
+        assert log in record["broker_message"]
+    else:
+        assert (record["resource"], direct.configs(log)) == (log, {"compression.type": "zstd"})
+
+
+def test_a_stated_count_is_refused_before_the_source_exists(kafka, start_proxy, name):
+    wide = {"name": f"{name}-wide", "partitions": 100}
+    writer = {
+        "subtopology_id": "0",
+        "source_topics": [name],
+        "repartition_sink_topics": [wide["name"]],
+    }
+    topology = {
+        "subtopologies": [writer, {"subtopology_id": "1", "repartition_source_topics": [wide]}]
+    }
+    proxy = start_proxy(kafka.bootstrap, {"rules": "cap", "rules.cap.at.most.partitions": 48})
+    with Client(proxy.broker_port(1)) as client:
+        reply = client.call(Api.StreamsGroupHeartbeat, 0, group_id=name, topology=topology)
+    assert (reply.error_code, "rules.cap" in reply.error_message) == (130, True)

@@ -4,7 +4,17 @@ import pytest
 
 from harness.messages import Api, request
 from harness.scripted_cluster import Topic
-from harness.specimens import DENY_BAD, TIERED, TIERING, TOPIC_ID, codes, echo, echoed
+from harness.specimens import (
+    DENY_BAD,
+    TIERED,
+    TIERING,
+    TOPIC_ID,
+    codes,
+    create,
+    echo,
+    echoed,
+    topic,
+)
 
 INTERCEPT = TIERING | DENY_BAD | {"auto.create.topics.mode": "intercept"}
 
@@ -52,7 +62,7 @@ def test_intercept_in_every_version(start, connect, broker):
     for version in range(14):
         new = f"new{version}"
         reply = ask(client, version, "old", new, "bad", "__consumer_offsets")
-        assert codes(reply.topics) == [("__consumer_offsets", 3), ("bad", 29), (new, 3), ("old", 0)]
+        assert codes(reply.topics) == [("__consumer_offsets", 3), ("bad", 29), (new, 5), ("old", 0)]
         assert reply.brokers[0].port == proxy.broker_port(0)
         (creation,) = broker.received(Api.CreateTopics)[version:]
         (item,) = creation.body.topics
@@ -85,14 +95,45 @@ def test_requests_that_create_nothing_keep_their_meaning(start, connect, broker,
     assert not broker.received(Api.CreateTopics)
 
 
-@pytest.mark.parametrize(("creation_code", "metadata_code"), [(36, 3), (29, 29)])
+@pytest.mark.parametrize(
+    ("brokers_create", "creation_code", "metadata_code"),
+    [(None, 36, 5), (True, 29, 29), (False, 29, 3), (None, 29, 3), (None, 40, 29), (None, 89, 3)],
+)
 def test_the_brokers_answer_to_an_intercepted_creation(
-    start, connect, broker, creation_code, metadata_code
+    start, connect, broker, brokers_create, creation_code, metadata_code
 ):
     broker.hooks[Api.CreateTopics] = lambda _: {
         "topics": [{"name": "new", "error_code": creation_code}]
     }
-    assert codes(ask(connect(start(INTERCEPT)), 12, "new").topics) == [("new", metadata_code)]
+    client = connect(start(INTERCEPT | {"auto.create.topics.enable": brokers_create}))
+    assert codes(ask(client, 12, "new").topics) == [("new", metadata_code)]
+
+
+def test_a_broker_that_does_not_forward_creations_is_named_in_the_log(start, connect, broker):
+    broker.hooks[Api.CreateTopics] = lambda _: {"topics": [{"name": "new", "error_code": 41}]}
+    proxy = start(INTERCEPT)
+    assert codes(ask(connect(proxy), 12, "new").topics) == [("new", 3)]
+    proxy.wait_log("NOT_CONTROLLER.*ZooKeeper")
+
+
+def test_only_a_real_refusal_to_a_caller_who_has_logged_in_stops_auto_creation(
+    start, connect, broker
+):
+    broker.users = {"alice": "secret"}
+    proxy = start(INTERCEPT | {"rules": "no,r", "rules.r.forbid": "flush.ms"})
+    stranger, alice = connect(proxy), connect(proxy)
+    assert alice.log_in("alice", "secret") == 0
+    forbidden = {"flush.ms": "1"}
+    stranger.send(request(Api.CreateTopics, 7, topics=[topic("stranger", forbidden)]))
+    assert stranger.read_to_end() == b""
+    alice.call(Api.CreateTopics, 7, topics=[topic("tried", forbidden)], validate_only=True)
+    for name in "refused", "mended":
+        assert create(alice, name, forbidden).error_code == 44
+    assert create(alice, "mended").error_code == 0
+    del broker.state.topics["mended"]
+
+    ask(alice, 12, "stranger", "tried", "refused", "mended")
+    assert set(broker.state.topics) == {"stranger", "tried", "mended"}
 
 
 def test_a_topic_that_the_caller_may_not_describe_is_not_created(start, connect, broker):
@@ -158,3 +199,14 @@ def test_a_refused_topic_fails_the_whole_heartbeat(start, connect, broker):
     assert (reply.error_code, "rules.no" in reply.error_message) == (130, True)
     assert client.read_frame() == echoed(echo(30))
     assert not broker.received(Api.StreamsGroupHeartbeat)
+
+
+def test_a_stated_partition_count_is_judged_while_the_source_is_missing(start, connect, broker):
+    client = connect(start({"rules": "cap", "rules.cap.at.most.partitions": 48}))
+    for count, code in (100, 130), (48, 0), (0, 0):
+        sub = {
+            "source_topics": ["input"],
+            "repartition_source_topics": [{"name": "r", "partitions": count}],
+        }
+        reply = client.call(Api.StreamsGroupHeartbeat, 0, topology={"subtopologies": [sub]})
+        assert reply.error_code == code, count

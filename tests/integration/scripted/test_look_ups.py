@@ -207,3 +207,13 @@ def test_a_broken_look_up_never_lets_the_request_through(start, connect, broker,
     client.close()
     proxy.wait_metric("connections_closed_total", 1, reason=reason)
     assert not broker.received(Api.AlterConfigs)
+
+
+def test_a_look_up_waits_for_a_broker_that_has_not_heard_of_a_new_topic(start, connect, broker):
+    def lag(_):
+        if len(broker.received(Api.DescribeConfigs)) == 4:
+            broker.state.topics["new"] = Topic()
+
+    broker.hooks[Api.DescribeConfigs] = lag
+    client = connect(start(TIERING))
+    assert alter(client, resource("new", ("remote.storage.enable", "false"))).error_code == 0

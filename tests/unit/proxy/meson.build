@@ -1,4 +1,5 @@
 test('proxy', executable('proxy_tests',
+  'auto_creation_test.cpp',
   'directory_test.cpp',
   'flow_test.cpp',
   'login_test.cpp',

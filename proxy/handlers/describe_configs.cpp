@@ -1,0 +1,56 @@
+// A reconciler deletes each key that a topic sets and its own files do not. The policy would put
+// its keys back, and the two would never agree. So a reconciler sees those keys as defaults.
+#include "codec/describe_configs_rewriter.h"
+#include "codec/errors.h"
+#include "proxy/client/describe.h"
+#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/lookup.h"
+
+namespace topicgate {
+namespace {
+
+using Description = codec::DescribeConfigsResponse::Result;
+
+void show_as_default(codec::DescribeConfigsResponse::Config& config) {
+  constexpr std::int8_t default_source = 5;
+  for (auto& synonym : config.synonyms) {
+    if (synonym.source == config.config_source) synonym.source = default_source;
+  }
+  config.config_source = default_source;
+  config.is_default = true;
+}
+
+bool hide_supplied_keys(Description& description, const policy::Policy& policy,
+                        const policy::Inquiry& inquiry) {
+  if (description.error_code != codec::error::none ||
+      policy::ResourceKind{description.resource_type} != policy::ResourceKind::topic) {
+    return false;
+  }
+  const auto keys = policy.supplied_keys(description.resource_name, fact_of(description), inquiry);
+  for (auto& config : description.configs) {
+    if (std::ranges::find(keys, config.name) != keys.end()) show_as_default(config);
+  }
+  return !keys.empty();
+}
+
+Task<> describe_for_reconciler(Exchange& exchange) {
+  FactFinder facts(exchange);
+  co_await facts.prepare();
+  codec::DescribeConfigsRewriter rewriter(exchange.version(), [&](Description& description) {
+    return hide_supplied_keys(description, *exchange.settings().policy, facts.inquiry());
+  });
+  co_await exchange.round_trip_or_stream(0, rewriter);
+}
+
+}  // namespace
+
+// In audit mode nothing is put back, so there is nothing to hide.
+Handler choose_for_describe_configs(const SessionState& state, const RequestHead& head) {
+  const conf::Settings& settings = *state.context.settings;
+  const bool selected =
+      !settings.audit_only && codec::has_layout(head.api, head.version) &&
+      settings.policy->is_reconciler({std::string(head.client_id), state.login.principal()});
+  return selected ? describe_for_reconciler : nullptr;
+}
+
+}  // namespace topicgate

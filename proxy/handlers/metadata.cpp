@@ -1,0 +1,114 @@
+// A Metadata request for a missing topic makes the broker create it, which bypasses the policy. So
+// the request goes on without that permission, and its reply shows which topics are missing.
+#include <set>
+
+#include "codec/auto_creation_flag.h"
+#include "codec/errors.h"
+#include "codec/metadata_rewriter.h"
+#include "proxy/handlers/auto_create.h"
+#include "proxy/handlers/handlers.h"
+#include "proxy/session/zone.h"
+
+namespace topicgate {
+namespace {
+
+// A reply up to this size waits for the creations, and shows their outcome. A larger one streams.
+constexpr std::size_t largest_held_metadata = 64 * std::size_t{1024};
+
+// What the last reply on this connection could not show, because it had gone out by then.
+struct UnreportedFailures {
+  std::set<std::string, std::less<>> topics;
+};
+
+// Kafka's own topics need the broker's settings, and FindCoordinator creates them.
+bool is_created_by_coordinator(std::string_view topic) {
+  return topic == "__consumer_offsets" || topic == "__transaction_state" ||
+         topic == "__share_group_state";
+}
+
+class MetadataExchange {
+ public:
+  explicit MetadataExchange(Exchange& exchange) : exchange_(exchange) {}
+
+  Task<> handle() {
+    codec::Bytes& frame = exchange_.frame().bytes;
+    const auto flag = codec::find_auto_creation_flag(frame);
+    if (!flag) throw exchange_.malformed_request();
+    if (flag->would_create && !exchange_.settings().audit_only) {
+      broker_version_ = codec::clear_auto_creation_flag(frame, *flag);
+    }
+    add_zone(frame, exchange_.settings().zone);
+    if (!flag->would_create) co_return exchange_.relay(frame);
+
+    codec::MetadataRewriter streamed = rewriter(exchange_.state().context.readdress(),
+                                                [this](auto topic) { return note_missing(topic); });
+    const auto held = co_await exchange_.round_trip_or_stream(largest_held_metadata, streamed);
+    if (held) {
+      rewrite(rewriter([](codec::Endpoint&) {}, [this](auto topic) { return note_missing(topic); }),
+              *held);
+    }
+    const AutoCreationResult result = co_await auto_create(exchange_, missing_);
+    held ? answer(*held, result) : keep_for_next_reply(result);
+    if (result.report.stall) throw Failure(*result.report.stall);
+  }
+
+ private:
+  using OnMissing = decltype(codec::MetadataRewriter::Plan::on_missing);
+
+  [[nodiscard]] codec::MetadataRewriter rewriter(codec::Readdress readdress, OnMissing on_missing,
+                                                 std::int32_t throttle_time_ms = 0) const {
+    return codec::MetadataRewriter({broker_version_, exchange_.version(), std::move(readdress),
+                                    std::move(on_missing), throttle_time_ms});
+  }
+
+  codec::Bytes rewrite(codec::MetadataRewriter&& rewriter, codec::ByteView reply) const {
+    auto rewritten = codec::rewrite_whole(std::move(rewriter), reply);
+    if (!rewritten) throw Exchange::malformed_reply(codec::Api::metadata, broker_version_);
+    return std::move(*rewritten);
+  }
+
+  // Returns the error to show in a reply that cannot wait.
+  std::int16_t note_missing(std::string_view topic) {
+    if (!is_created_by_coordinator(topic)) missing_.emplace(topic);
+    const auto* unreported = exchange_.state().find_local<UnreportedFailures>();
+    return unreported != nullptr && unreported->topics.contains(topic)
+               ? codec::error::topic_authorization_failed
+               : codec::error::unknown_topic_or_partition;
+  }
+
+  void answer(codec::ByteView reply, const AutoCreationResult& result) {
+    exchange_.state().forget_local<UnreportedFailures>();
+    exchange_.answer(
+        rewrite(rewriter(
+                    exchange_.state().context.readdress(),
+                    [&result](std::string_view topic) { return result.error_of(topic); },
+                    result.report.throttle_time_ms),
+                reply));
+  }
+
+  void keep_for_next_reply(const AutoCreationResult& result) {
+    exchange_.state().forget_local<UnreportedFailures>();
+    for (const auto& [topic, error_code] : result.errors) {
+      if (error_code != codec::error::topic_authorization_failed) continue;
+      exchange_.state().local<UnreportedFailures>().topics.insert(topic);
+    }
+  }
+
+  Exchange& exchange_;
+  std::int16_t broker_version_ = exchange_.version();
+  std::set<std::string> missing_;
+};
+
+Task<> govern_metadata(Exchange& exchange) {
+  MetadataExchange metadata(exchange);
+  co_await metadata.handle();
+}
+
+}  // namespace
+
+Handler choose_for_metadata(const SessionState& state, const RequestHead&) {
+  return state.context.settings->auto_create == conf::AutoCreate::passthrough ? nullptr
+                                                                              : govern_metadata;
+}
+
+}  // namespace topicgate

@@ -1,0 +1,57 @@
+// Requests of our own, inserted into the caller's connection. They run as the caller, so they
+// reveal and change nothing that the caller could not, and serving needs no credentials.
+#pragma once
+
+#include <optional>
+
+#include "codec/messages/metadata.h"
+#include "proxy/session/exchange.h"
+
+namespace topicgate {
+
+template <class Body>
+[[nodiscard]] codec::Bytes own_request(Exchange& exchange, codec::Api api, std::int16_t version,
+                                       const Body& body) {
+  exchange.state().context.counters.lookups.add();
+  return codec::encode_request({.api = api, .version = version, .client_id = exchange.client_id()},
+                               body);
+}
+
+template <class Body>
+Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, std::int16_t version,
+                                          const Body& body) {
+  const codec::Bytes request = own_request(exchange, api, version, body);
+  const codec::Bytes reply = co_await exchange.round_trip(request);
+  co_return Exchange::decode_reply<typename Body::Reply>(reply, api, version).body;
+}
+
+// Yields nothing if the broker has no version of the API that would do.
+inline Task<std::optional<std::int16_t>> own_version(Exchange& exchange, codec::Api api) {
+  BrokerVersions& versions = exchange.state().versions;
+  if (!versions.known()) {
+    const codec::ApiVersionsRequest request;
+    versions.learn(co_await ask_in_version(exchange, codec::Api::api_versions, 0, request));
+  }
+  co_return versions.best(api);
+}
+
+// Likewise.
+template <class Body>
+Task<std::optional<typename Body::Reply>> ask(Exchange& exchange, codec::Api api,
+                                              const Body& body) {
+  const std::optional<std::int16_t> version = co_await own_version(exchange, api);
+  if (!version) co_return std::nullopt;
+  co_return co_await ask_in_version(exchange, api, *version, body);
+}
+
+// Asks about these topics, and creates none.
+template <class Names>
+[[nodiscard]] codec::MetadataRequest metadata_request(const Names& names) {
+  codec::MetadataRequest request;
+  request.allow_auto_topic_creation = false;
+  request.topics.emplace();
+  for (const std::string& name : names) request.topics->push_back({.name = name});
+  return request;
+}
+
+}  // namespace topicgate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <atomic>
+
+#include "proxy/cluster/own_profile.h"
+#include "proxy/handlers/creation_backoff.h"
+#include "proxy/handlers/refused_names.h"
+#include "proxy/observe/audit.h"
+#include "proxy/observe/log.h"
+
+namespace topicgate {
+
+// What the handlers of all connections share. Each part is safe for any thread.
+struct HandlerServices {
+  Log& log;
+  Audit& audit;
+  OwnProfile& own_profile;
+  RefusedNames refused_names;
+  CreationBackoff creation_backoff;
+  std::atomic<bool> told_auto_creation_unknown = false;
+};
+
+}  // namespace topicgate

@@ -1,0 +1,50 @@
+"""Metadata replies that are too large to hold while topics are created."""
+
+import pytest
+
+from harness import messages
+from harness.messages import Api
+from harness.scripted_cluster import Topic
+from harness.specimens import DENY_BAD, MIB, TIERED, TIERING, codes
+
+FOLLOW = TIERING | DENY_BAD | {"auto.create.topics.mode": "follow"}
+FOLLOW |= {"auto.create.topics.enable": True}
+
+
+@pytest.mark.parametrize("version", [0, 1, 3, 4, 8, 9, 13])
+def test_the_outcome_of_a_creation_shows_in_the_next_reply(start, connect, broker, version):
+    broker.state.topics |= {"a": Topic(partitions=1500), "z": Topic({}, 1500, 2)}
+    client = connect(start(FOLLOW))
+    topics = [{"name": name} for name in ("a", "new", "bad", "z")]
+
+    first = client.call(Api.Metadata, version, topics=topics)
+    assert codes(first.topics) == [("a", 0), ("bad", 3), ("new", 3), ("z", 0)]
+    second = client.call(Api.Metadata, version, topics=topics)
+    assert codes(second.topics) == [("a", 0), ("bad", 29), ("new", 0), ("z", 0)]
+    assert broker.state.topics["new"].configs == TIERED
+
+    unseen = connect(start()).call(Api.Metadata, version, topics=topics)
+    assert [second.topics[0], second.topics[3]] == [unseen.topics[0], unseen.topics[3]]
+
+
+@pytest.mark.footprint
+def test_slow_readers_of_200_000_partitions_hold_no_reply(start, connect, broker):
+    partitions = [{"partition_index": n, "replica_nodes": [0, 1, 2]} for n in range(1000)]
+    one, two = (
+        messages.response(Api.Metadata, 8, topics=[{"name": "t", "partitions": partitions}] * count)
+        for count in (1, 2)
+    )
+    size = len(two) - len(one)
+    head, entry, tail = one[4 : -size - 8], one[-size - 4 : -4], one[-4:]
+    reply = messages.sized(head + (200).to_bytes(4) + entry * 200 + tail)
+    broker.hooks[Api.Metadata] = lambda _: reply
+    proxy = start(FOLLOW)
+    at_rest = proxy.memory()
+
+    readers = [connect(proxy, narrow=True) for _ in range(40)]
+    for reader in readers:
+        reader.send(messages.request(Api.Metadata, 8, topics=[{"name": "t"}]))
+    proxy.wait_for_back_pressure()
+    assert all(reader.read_frame() == reply for reader in readers)
+    assert len(reply) * len(readers) > 250 * MIB
+    assert proxy.memory("VmHWM") - at_rest < 48 * MIB

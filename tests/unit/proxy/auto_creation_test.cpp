@@ -1,0 +1,55 @@
+#include <doctest/doctest.h>
+
+#include "proxy/handlers/creation_backoff.h"
+#include "proxy/handlers/refused_names.h"
+
+namespace topicgate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::steady_clock::time_point epoch;
+
+TEST_CASE("a refused name lasts ten minutes from the last attempt") {
+  RefusedNames names;
+  names.add("orders", epoch);
+  CHECK_FALSE(names.renew("other", epoch));
+  CHECK(names.renew("orders", epoch + 9min));
+  CHECK(names.renew("orders", epoch + 18min));
+  CHECK_FALSE(names.renew("orders", epoch + 28min));
+
+  names.add("orders", epoch + 30min);
+  names.remove("orders");
+  CHECK_FALSE(names.renew("orders", epoch + 30min));
+}
+
+TEST_CASE("a full table of refused names drops the one that was asked for least lately") {
+  RefusedNames names;
+  for (std::size_t n = 0; n < RefusedNames::capacity; ++n) names.add(std::to_string(n), epoch);
+  CHECK(names.renew("0", epoch));
+  names.add("new", epoch);
+  CHECK(names.renew("0", epoch));
+  CHECK_FALSE(names.renew("1", epoch));
+  CHECK(names.renew("2", epoch));
+}
+
+TEST_CASE("after an unanswered creation, one is tried at growing intervals") {
+  CreationBackoff backoff;
+  CHECK(backoff.claim(epoch));
+  CHECK(backoff.claim(epoch));
+
+  auto now = epoch;
+  for (const auto pause : {5s, 10s, 20s, 40s, 60s, 60s}) {
+    CHECK(backoff.on_unanswered(now) == pause);
+    CHECK_FALSE(backoff.claim(now + pause - 1s));
+    now += pause;
+    CHECK(backoff.claim(now));
+    CHECK_FALSE(backoff.claim(now));
+  }
+  backoff.on_answered();
+  CHECK(backoff.claim(now));
+  CHECK(backoff.claim(now));
+}
+
+}  // namespace
+}  // namespace topicgate
