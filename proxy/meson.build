@@ -76,6 +76,7 @@ server_dep = declare_dependency(
   link_with: static_library('server',
     'admin/admin_server.cpp',
     'admin/metrics.cpp',
+    'server/advertiser.cpp',
     'server/connection.cpp',
     'server/connection_setup.cpp',
     'server/listeners.cpp',

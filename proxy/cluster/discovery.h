@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "conf/settings.h"
 #include "proxy/cluster/directory.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/tls/context.h"

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "proxy/net/proxy_header.h"
+#include "proxy/server/advertiser.h"
 #include "proxy/server/connection.h"
 
 namespace topicgate {
@@ -53,7 +54,7 @@ void Connection::advance_setup() {
     }
     if (settings().listener.routing == conf::Routing::sni) {
       setup_->destination.node_id =
-          host_.dialing.directory.node_named(client_.tls()->requested_name());
+          node_named(settings().listener.broker_host_pattern, client_.tls()->requested_name());
     }
     dial();
   } else if (phase_ == Phase::broker_handshake && !broker_.handshaking()) {

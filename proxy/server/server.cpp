@@ -50,8 +50,6 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
                   .on_starved = [this](int error) { on_starved(error); }}),
       audit_(STDOUT_FILENO, settings_->log.audit_queue_bytes, log),
       collected_(settings_->limits.collected_total_bytes),
-      directory_(*settings_, log,
-                 [this](std::int32_t node_id) { return listeners_.open_spare_port(node_id); }),
       discovery_(*settings_, runtime.tls.upstream, directory_, own_profile_, log),
       workers_(start_workers(runtime)) {
   reloader_.emplace(sources, runtime, log, [this](const Runtime& next) { publish(next); });
@@ -62,7 +60,8 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
 }
 
 std::vector<std::unique_ptr<Worker>> Server::start_workers(const Runtime& runtime) {
-  const Services services{log_, handlers_, collected_, directory_, discovery_, resolver_};
+  const Services services{log_,        handlers_,  collected_, directory_,
+                          advertiser_, discovery_, resolver_};
   std::vector<std::unique_ptr<Worker>> workers(worker_count_);
   for (auto& worker : workers) worker = std::make_unique<Worker>(services, runtime);
   return workers;

@@ -56,7 +56,8 @@ class Server {
   Audit audit_;
   Budget collected_;
   Resolver resolver_;
-  Directory directory_;
+  Directory directory_{settings_->upstream.bootstrap_servers};
+  Advertiser advertiser_{settings_->listener, listeners_, log_};
   OwnProfile own_profile_{log_};
   HandlerServices handlers_{log_, audit_, own_profile_};
   Discovery discovery_;

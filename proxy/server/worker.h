@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "proxy/server/advertiser.h"
 #include "proxy/server/connection.h"
 #include "proxy/server/runtime.h"
 
@@ -18,6 +19,7 @@ struct Services {
   HandlerServices& handlers;
   Budget& collected;
   Directory& directory;
+  Advertiser& advertiser;
   Discovery& discovery;
   Resolver& resolver;
 };

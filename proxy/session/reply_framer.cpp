@@ -111,7 +111,7 @@ Step ReplyFramer::walk(codec::ByteView available) {
   std::size_t endpoints = 0;
   const auto tail =
       codec::readdress_tail(available.first(size), api, [&](codec::Endpoint& endpoint) {
-        context.directory.readdress(endpoint);
+        context.replace_address(endpoint);
         ++endpoints;
       });
   if (!tail) return malformed();

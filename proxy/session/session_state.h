@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "codec/addresses.h"
 #include "conf/settings.h"
 #include "proxy/cluster/destination.h"
 #include "proxy/cluster/directory.h"
@@ -34,10 +35,16 @@ struct SessionContext {
   Budget& collected;
   Counters& counters;
   BufferPool& buffers;
+  codec::Readdress advertise;  // gives the address that clients are told
 
+  // Remembers where the broker is, and puts our address in its place.
+  void replace_address(codec::Endpoint& endpoint) const {
+    directory.learn(endpoint.node_id, {endpoint.host, static_cast<std::uint16_t>(endpoint.port)});
+    advertise(endpoint);
+  }
   [[nodiscard]] codec::Readdress readdress() const {
     return [this](codec::Endpoint& endpoint) {
-      directory.readdress(endpoint);
+      replace_address(endpoint);
       counters.endpoints_rewritten.add();
     };
   }

@@ -136,14 +136,16 @@ void play(Session& session, Transcript& transcript, ByteView events, std::size_t
 
 Transcript converse(Services& services, const std::shared_ptr<const conf::Settings>& settings,
                     bool unconfirmed, ByteView events, std::size_t piece) {
-  Directory directory(*settings, services.log, [](std::int32_t) { return std::nullopt; });
+  Directory directory(settings->upstream.bootstrap_servers);
   Budget budget(settings->limits.collected_total_bytes);
   Counter lent;
   BufferPool buffers(lent);
   OwnProfile profile(services.log);
   HandlerServices handlers{services.log, services.audit, profile};
-  SessionContext context{settings, handled_apis(),    directory, handlers,
-                         budget,   services.counters, buffers};
+  SessionContext context{settings,  handled_apis(),
+                         directory, handlers,
+                         budget,    services.counters,
+                         buffers,   [](codec::Endpoint& endpoint) { endpoint.host = "localhost"; }};
   Transcript transcript;
   {
     Session session(context, transcript.alarm, transcript.client, transcript.broker, "client:1");

@@ -1,30 +1,23 @@
 #include "proxy/cluster/directory.h"
 
 #include <doctest/doctest.h>
-#include <unistd.h>
 
-#include "conf/load.h"
+#include "proxy/server/advertiser.h"
 
 namespace topicgate {
 namespace {
 
 struct DirectoryFixture {
-  conf::Settings settings = conf::load({.overrides = {
-                                            "bootstrap.servers=a:1,b:2",
-                                            "advertised.broker.host.pattern=b{id}.example",
-                                        }});
-  Log log{settings.log, STDERR_FILENO};
-  Directory directory{settings, log, [](std::int32_t) { return std::nullopt; }};
+  Directory directory{{{"a", 1}, {"b", 2}}};
 };
 
-TEST_CASE_FIXTURE(DirectoryFixture,
-                  "a host name gives a node id only if it is the advertised one") {
-  CHECK(directory.node_named("b0.example") == 0);
-  CHECK(directory.node_named("B2147483647.EXAMPLE") == 2147483647);
+TEST_CASE("a host name gives a node id only if it is the advertised one") {
+  CHECK(node_named("b{id}.example", "b0.example") == 0);
+  CHECK(node_named("b{id}.example", "B2147483647.EXAMPLE") == 2147483647);
   for (const char* host : {"", "b.example", "b-1.example", "b01.example", "b1x.example",
                            "c1.example", "b1.example.", "b2147483648.example"}) {
     CAPTURE(host);
-    CHECK_FALSE(directory.node_named(host));
+    CHECK_FALSE(node_named("b{id}.example", host));
   }
 }
 
