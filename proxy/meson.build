@@ -4,13 +4,21 @@ subdir('tls')
 observe_deps = [codec_dep, conf_dep, fmt_dep, json_dep, threads_dep]
 observe_dep = declare_dependency(
   link_with: static_library('observe',
-    'observe/audit.cpp',
     'observe/json_line.cpp',
     'observe/line_writer.cpp',
     'observe/log.cpp',
     dependencies: observe_deps,
   ),
   dependencies: observe_deps,
+)
+
+audit_dep = declare_dependency(
+  link_with: static_library('audit',
+    'audit/audit.cpp',
+    'audit/record.cpp',
+    dependencies: observe_dep,
+  ),
+  dependencies: observe_dep,
 )
 
 net_deps = [observe_dep, tls_dep, uv_dep]
@@ -35,7 +43,7 @@ net_dep = declare_dependency(
 
 subdir('client')
 
-session_deps = [client_dep]
+session_deps = [audit_dep, client_dep]
 session_dep = declare_dependency(
   link_with: static_library('session',
     'cluster/dialer.cpp',

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
-#include "proxy/observe/audit.h"
 #include "proxy/observe/counters.h"
 
 namespace topicgate {

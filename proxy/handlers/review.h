@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "interceptors/policy.h"
+#include "proxy/audit/audit.h"
 #include "proxy/handlers/lookup.h"
-#include "proxy/observe/audit.h"
 #include "proxy/session/exchange.h"
 
 namespace topicgate {

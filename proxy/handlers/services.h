@@ -2,10 +2,10 @@
 
 #include <atomic>
 
+#include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/handlers/creation_backoff.h"
 #include "proxy/handlers/refused_names.h"
-#include "proxy/observe/audit.h"
 #include "proxy/observe/log.h"
 
 namespace topicgate {

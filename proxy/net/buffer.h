@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "codec/bytes.h"
-#include "proxy/observe/counters.h"
+#include "proxy/observe/counter.h"
 
 namespace topicgate {
 

@@ -1,6 +1,7 @@
 #include "proxy/net/flow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace topicgate {
 
@@ -19,6 +20,7 @@ void Flow::resume() {
 }
 
 void Flow::emit(codec::ByteView bytes) {
+  invariant(to_pass_ == 0, "our own bytes go between frames");
   if (!cutting_) {
     sink_.send(bytes);
     return;
@@ -29,7 +31,7 @@ void Flow::emit(codec::ByteView bytes) {
 
 // Returns how many bytes were passed or dropped.
 std::size_t Flow::cut(codec::ByteView bytes) {
-  cutting_ = true;
+  invariant(!std::exchange(cutting_, true), "a framer does not feed its own flow");
   needed_ = 0;
   run_ = bytes.first(0);
   codec::ByteView rest = bytes;
@@ -47,6 +49,9 @@ std::size_t Flow::cut(codec::ByteView bytes) {
       run_ = rest.first(0);
     } else {
       const Step step = framer_.next(rest);
+      invariant(step.kind == Step::Kind::hold ||
+                    step.bytes > (step.kind == Step::Kind::need ? rest.size() : 0),
+                "each step of a framer makes progress");
       to_pass_ = step.kind == Step::Kind::pass ? step.bytes : 0;
       to_drop_ = step.kind == Step::Kind::drop ? step.bytes : 0;
       needed_ = step.kind == Step::Kind::need ? step.bytes : 0;

@@ -6,6 +6,7 @@
 
 #include "codec/bytes.h"
 #include "proxy/net/buffer.h"
+#include "proxy/net/invariant.h"
 
 namespace topicgate {
 
@@ -52,7 +53,10 @@ class Flow {
 
   // How much may go to the sink unseen, and the report that some has.
   [[nodiscard]] std::size_t passable() const { return to_pass_; }
-  void passed(std::size_t count) { to_pass_ -= count; }
+  void passed(std::size_t count) {
+    invariant(count <= to_pass_ && held_.empty(), "only bytes that may pass go unseen");
+    to_pass_ -= count;
+  }
 
   [[nodiscard]] bool on_hold() const { return on_hold_; }
   [[nodiscard]] bool backlogged() const { return sink_.backlogged(); }

@@ -35,7 +35,7 @@ bool Pump::move_once(WorkerBuffers& buffers) {
       short_reads_left_ = short_reads_after_splice;
       return *moved == wanted;
     }
-    buffers.counters.hit(Limit::pipes);
+    buffers.counts.without_pipe.add();
   }
   return copy_once(buffers);
 }
@@ -44,7 +44,7 @@ bool Pump::copy_once(WorkerBuffers& buffers) {
   std::size_t wanted = plaintext() ? WorkerBuffers::largest_read : WorkerBuffers::largest_tls_read;
   if (short_reads_left_ > 0) wanted = std::min(wanted, flow_.passable() + head_read);
   if (buffers.blocks.lent_bytes() > buffer_budget) {
-    buffers.counters.hit(Limit::buffers);
+    buffers.counts.over_budget.add();
     wanted = std::min(wanted, thrifty_read);
   }
   const Stream::Received received = source_.receive(wanted);

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "proxy/net/invariant.h"
 #include "proxy/net/socket.h"
 
 namespace topicgate {
@@ -30,6 +31,9 @@ void Stream::watch(bool wants_input) {
 }
 
 Stream::Received Stream::receive(std::size_t at_most) {
+  invariant(at_most > 0 &&
+                at_most <= (tls_ ? WorkerBuffers::largest_tls_read : WorkerBuffers::largest_read),
+            "a read fits in the worker's buffers");
   const std::span<std::uint8_t> room = buffers_.received().first(at_most);
   const std::size_t size = count_read(::recv(socket_.get(), room.data(), room.size(), 0));
   if (!tls_) return {room.first(size), size == at_most};
@@ -58,6 +62,8 @@ void Stream::send(codec::ByteView bytes) {
 }
 
 std::optional<std::size_t> Stream::splice_from(Stream& source, std::size_t at_most) {
+  invariant(!tls_ && !source.tls_ && outbox_.empty() && !blocked_,
+            "spliced bytes overtake nothing, and are not encrypted");
   pipe_ = buffers_.pipes.take();
   if (!pipe_) return std::nullopt;
   const std::size_t moved = source.count_read(::splice(

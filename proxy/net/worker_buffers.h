@@ -9,7 +9,7 @@
 #include "proxy/net/buffer.h"
 #include "proxy/net/pipe_pool.h"
 #include "proxy/net/tls_channel.h"
-#include "proxy/observe/counters.h"
+#include "proxy/observe/counter.h"
 
 namespace topicgate {
 
@@ -19,7 +19,14 @@ class WorkerBuffers {
   // With TLS on either side the bytes pass through more buffers, which should stay in the cache.
   static constexpr std::size_t largest_tls_read = 256 * std::size_t{1024};
 
-  explicit WorkerBuffers(std::size_t max_pipes) : pipes(max_pipes) {}
+  struct Counts {
+    Counter& buffered_bytes;
+    Counter& without_pipe;  // times that a large span had to be copied
+    Counter& over_budget;   // times that a read was made small
+  };
+
+  WorkerBuffers(std::size_t max_pipes, const Counts& counters)
+      : counts(counters), pipes(max_pipes) {}
 
   // Both are overwritten by the next read.
   [[nodiscard]] std::span<std::uint8_t> received() { return {memory_.get(), largest_read}; }
@@ -27,8 +34,8 @@ class WorkerBuffers {
     return {memory_.get() + largest_read, decrypted_bytes};
   }
 
-  Counters counters;
-  BufferPool blocks{counters.buffered_bytes};
+  const Counts counts;
+  BufferPool blocks{counts.buffered_bytes};
   PipePool pipes;
 
  private:

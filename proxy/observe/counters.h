@@ -3,12 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <string_view>
 
 #include "codec/api.h"
+#include "proxy/observe/counter.h"
 
 namespace topicgate {
 
@@ -50,22 +50,6 @@ inline constexpr auto limit_names = std::to_array<std::string_view>(
      "collected_total_bytes", "requests_in_flight", "pipes", "buffers", "setup_timeout",
      "frame_timeout", "close_timeout"});
 
-// With one writer, no locked instruction is needed.
-class Counter {
- public:
-  void add(std::uint64_t amount = 1) { set(get() + amount); }
-  void set(std::uint64_t value) { value_.store(value, std::memory_order_relaxed); }
-  [[nodiscard]] std::uint64_t get() const { return value_.load(std::memory_order_relaxed); }
-
- private:
-  std::atomic<std::uint64_t> value_{0};
-};
-
-struct TrafficCounters {
-  Counter copied_bytes;
-  Counter spliced_bytes;
-};
-
 struct ApiCounters {
   static constexpr auto bucket_bounds_us =
       std::to_array<std::uint64_t>({500, 1'000, 2'500, 5'000, 10'000, 25'000, 100'000, 250'000,
@@ -97,7 +81,8 @@ struct Counters {
   Counter connect_failures;
   std::array<ApiCounters, codec::highest_api_key + 2> apis;  // the last is for every unknown key
 
-  void hit(Limit limit) { limit_hits[static_cast<std::size_t>(limit)].add(); }
+  [[nodiscard]] Counter& hits(Limit limit) { return limit_hits[static_cast<std::size_t>(limit)]; }
+  void hit(Limit limit) { hits(limit).add(); }
   void close(CloseReason reason) { closed[static_cast<std::size_t>(reason)].add(); }
   [[nodiscard]] ApiCounters& of(codec::Api api) {
     return apis[std::min<std::size_t>(static_cast<std::uint16_t>(api), apis.size() - 1)];

@@ -9,6 +9,10 @@ namespace {
 // How long a client that we are sending away may keep us waiting.
 constexpr conf::Milliseconds parting_timeout{1000};
 
+PeerState state_of(const Stream& stream) {
+  return {stream.input_ended(), stream.broken(), stream.delivered()};
+}
+
 }  // namespace
 
 void Connection::on_client_ready(int events) {
@@ -54,39 +58,33 @@ void Connection::settle() {
   session_.advance();
   if (session_.wants_turn() && !std::exchange(turn_requested_, true)) host_.on_wants_turn(*this);
   if (client_.input_ended() || broker_.input_ended() || session_.failure() || session_.draining()) {
-    wind_down();
+    advance_closing();
   }
   client_.watch(requests_.wants_input() && !session_.failure());
   broker_.watch(replies_.wants_input());
 }
 
-// Each direction ends by itself, and passes its end on once it is flushed. Whatever a client wrote
-// before it left still reaches the broker, and whatever it is owed still reaches it.
-void Connection::wind_down() {
-  const bool failed = session_.failure().has_value();
+void Connection::advance_closing() {
   if (!ending_) {
     ending_ = session_.draining()     ? CloseReason::drained
               : client_.input_ended() ? CloseReason::client_closed
                                       : CloseReason::broker_closed;
   }
-  const bool requests_over =
-      failed || (client_.input_ended() && session_.requests_settled() && !broker_needs_time());
   const bool drained = session_.draining() && session_.requests().between_steps();
-  const bool client_gone = requests_over && (client_.broken() || setup_);
-  replies_over_ = replies_over_ || client_gone ||
-                  (broker_.input_ended() && !session_.wants_turn()) ||
-                  ((failed || drained) && session_.replies_settled());
-
-  // Judged before the half-closes below, whose own acknowledgement is not worth waiting for. Owed
-  // replies are awaited even for a client that has gone: a broker whose reply meets a reset would
-  // drop the requests that it has not read yet.
-  const bool broker_done =
-      broker_.input_ended() ||
-      (requests_over && (setup_ || (session_.replies_settled() && broker_.delivered())));
-  const bool done = replies_over_ && broker_done && client_.delivered();
-  if (requests_over && broker_.is_open()) broker_.end_output();
-  if (replies_over_) client_.end_output();
-  if (done) close(*ending_);
+  // Judged before the half-closes below, whose own acknowledgement is not worth waiting for.
+  closing_ = next_closing_state(
+      closing_, {.client = state_of(client_),
+                 .broker = state_of(broker_),
+                 .session = session_.failure() ? SessionEnd::failed
+                            : drained          ? SessionEnd::drained
+                                               : SessionEnd::none,
+                 .relaying = !setup_,
+                 .requests_settled = session_.requests_settled() && !broker_needs_time(),
+                 .replies_settled = session_.replies_settled(),
+                 .reply_in_making = session_.wants_turn()});
+  if (requests_have_ended(closing_) && broker_.is_open()) broker_.end_output();
+  if (replies_have_ended(closing_)) client_.end_output();
+  if (closing_ == ClosingState::closed) close(*ending_);
 }
 
 // Kafka drops a request that arrives together with both the end of the TLS handshake and our leave.
@@ -116,10 +114,10 @@ void Connection::check_request_deadlines(conf::Milliseconds elapsed) {
   waited_for_request_ += elapsed;
   const bool in_request = !setup_ && !session_.requests().between_steps();
   if (in_request && waited_for_request_ > limits.frame_timeout) {
-    host_.buffers.counters.hit(Limit::frame_timeout);
+    host_.sessions.counters.hit(Limit::frame_timeout);
     abort(CloseReason::timeout, "a request was not finished within request.frame.timeout.ms");
   } else if (begun == 0 && waited_for_request_ > limits.setup_timeout) {
-    host_.buffers.counters.hit(Limit::setup_timeout);
+    host_.sessions.counters.hit(Limit::setup_timeout);
     abort(CloseReason::timeout,
           fmt::format("{} within connection.setup.timeout.ms",
                       phase_ == Phase::dialing || phase_ == Phase::broker_handshake
@@ -129,12 +127,12 @@ void Connection::check_request_deadlines(conf::Milliseconds elapsed) {
 }
 
 void Connection::check_close_deadline(conf::Milliseconds elapsed) {
-  const bool parting = session_.failure() || (session_.draining() && replies_over_);
+  const bool parting = session_.failure() || (session_.draining() && replies_have_ended(closing_));
   const bool half_closed = parting || client_.input_ended() || broker_.input_ended();
   if (!half_closed) return;
   waited_for_close_ += elapsed;
   if (waited_for_close_ > settings().limits.close_timeout) {
-    host_.buffers.counters.hit(Limit::close_timeout);
+    host_.sessions.counters.hit(Limit::close_timeout);
     abort(CloseReason::timeout, "it was half closed for connection.close.timeout.ms");
   } else if (parting && waited_for_close_ > parting_timeout && !broker_.backlogged() &&
              !client_.backlogged()) {
@@ -151,7 +149,7 @@ void Connection::close(CloseReason reason) {
   if (std::exchange(phase_, Phase::closed) == Phase::closed) return;
   const std::optional<Failure>& failure = session_.failure();
   if (failure) reason = failure->reason;
-  host_.buffers.counters.close(reason);
+  host_.sessions.counters.close(reason);
 
   const bool expected = !failure || reason == CloseReason::wrong_broker;
   const auto level = !expected ? conf::LogLevel::warn

@@ -8,6 +8,7 @@
 
 #include "proxy/cluster/dialer.h"
 #include "proxy/net/pump.h"
+#include "proxy/server/closing.h"
 #include "proxy/server/loop_alarm.h"
 #include "proxy/session/session.h"
 
@@ -85,7 +86,7 @@ class Connection {
   void on_client_ready(int events);
   void on_broker_ready(int events);
   void settle();
-  void wind_down();
+  void advance_closing();
   [[nodiscard]] bool broker_needs_time() const;
   void check_request_deadlines(conf::Milliseconds elapsed);
   void check_close_deadline(conf::Milliseconds elapsed);
@@ -113,7 +114,7 @@ class Connection {
   conf::Milliseconds waited_for_close_{};
   Phase phase_ = Phase::proxy_header;
   std::optional<CloseReason> ending_;  // why the first half was closed
-  bool replies_over_ = false;
+  ClosingState closing_ = ClosingState::open;
   bool turn_requested_ = false;
 };
 

@@ -9,8 +9,8 @@ namespace topicgate {
 
 Connection::Connection(const ConnectionHost& host, const Accepted& accepted)
     : host_(host),
-      client_(host.buffers, host.buffers.counters.downstream),
-      broker_(host.buffers, host.buffers.counters.upstream),
+      client_(host.buffers, host.sessions.counters.downstream),
+      broker_(host.buffers, host.sessions.counters.upstream),
       session_(host.sessions, alarm_, client_, broker_, accepted.peer.text()) {
   setup_->destination.node_id = accepted.node_id;
 }

@@ -16,20 +16,17 @@ constexpr conf::Milliseconds tick{100};
 }  // namespace
 
 Worker::Worker(const Services& services, const Runtime& runtime)
-    : buffers_(runtime.settings->limits.pipes),
+    : buffers_(
+          runtime.settings->limits.pipes,
+          {counters_.buffered_bytes, counters_.hits(Limit::pipes), counters_.hits(Limit::buffers)}),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
       sessions_{runtime.settings,   handled_apis(),
                 services.directory, services.handlers,
-                services.collected, buffers_.counters,
+                services.collected, counters_,
                 buffers_.blocks,    std::bind_front(&Advertiser::advertise, &services.advertiser)},
-      dialing_{loop_,
-               mailbox_,
-               services.resolver,
-               services.directory,
-               services.discovery,
-               buffers_.counters,
-               upstream_},
+      dialing_{loop_,     mailbox_, services.resolver, services.directory, services.discovery,
+               counters_, upstream_},
       host_{.buffers = buffers_,
             .sessions = sessions_,
             .dialing = dialing_,
@@ -85,8 +82,8 @@ void Worker::start_connection(Accepted& accepted) {
   auto owner = std::make_unique<Connection>(host_, accepted);
   Connection* connection = owner.get();
   connections_.emplace(connection, std::move(owner));
-  buffers_.counters.accepted.add();
-  buffers_.counters.active.set(connections_.size());
+  counters_.accepted.add();
+  counters_.active.set(connections_.size());
   connection->start(std::move(accepted.socket));
 }
 
@@ -97,7 +94,7 @@ void Worker::on_turn() {
   for (Connection* connection : std::exchange(wanting_turn_, {})) connection->take_turn();
   for (Connection* connection : closed) connections_.erase(connection);
   connection_count_ -= closed.size();
-  buffers_.counters.active.set(connections_.size());
+  counters_.active.set(connections_.size());
   if (connections_.empty()) ticks_.stop();
 }
 

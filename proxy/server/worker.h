@@ -37,7 +37,7 @@ class Worker {
   void drain(conf::Milliseconds spread_over);
 
   [[nodiscard]] std::size_t connection_count() const { return connection_count_; }
-  [[nodiscard]] const Counters& counters() const { return buffers_.counters; }
+  [[nodiscard]] const Counters& counters() const { return counters_; }
 
  private:
   void start_connection(Accepted& accepted);
@@ -46,6 +46,7 @@ class Worker {
 
   Loop loop_;
   Mailbox mailbox_{loop_};
+  Counters counters_;
   WorkerBuffers buffers_;
   const conf::UpstreamSettings upstream_;
   TlsContexts tls_;

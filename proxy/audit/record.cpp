@@ -1,4 +1,4 @@
-#include "proxy/observe/audit.h"
+#include "proxy/audit/record.h"
 
 #include <nlohmann/json.hpp>
 
@@ -68,25 +68,8 @@ Json audit_record(const AuditedRequest& request, const Verdict& verdict) {
 
 }  // namespace
 
-void Audit::record(const AuditedRequest& request, const Verdict& verdict) {
-  if (verdict.noteworthy()) {
-    const bool dropped = !writer_.write(json_line(audit_record(request, verdict)));
-    if (!dropping_.exchange(dropped) && dropped) {
-      log_.limited(
-          conf::LogLevel::error,
-          "dropping audit records: stdout is not read, and audit.queue.max.bytes is reached");
-    }
-  }
-
-  const policy::Decision& decision = verdict.decision;
-  const std::scoped_lock lock(tally_mutex_);
-  if (decision.decided_by.empty()) ++tally_[{"none", decision.outcome}];
-  for (const std::string& name : decision.decided_by) ++tally_[{name, decision.outcome}];
-}
-
-Audit::Tally Audit::decisions() const {
-  const std::scoped_lock lock(tally_mutex_);
-  return tally_;
+std::string audit_line(const AuditedRequest& request, const Verdict& verdict) {
+  return json_line(audit_record(request, verdict));
 }
 
 }  // namespace topicgate
