@@ -1,14 +1,25 @@
 #include "interceptors/lint.h"
 
+#include <algorithm>
 #include <set>
 
 #include "interceptors/chain/chain.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/lint/contradictions.h"
+#include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
+
+void lint_principals(const std::string& setting, const RegexList& regexes, LintReport& found) {
+  for (const Regex& regex : regexes) {
+    if (regex.can_match_text_after("User:")) continue;
+    found.warnings.push_back(
+        {setting, fmt::format("'{}' can never match, as a principal starts with User:",
+                              excerpt(regex.pattern()))});
+  }
+}
 
 void lint_rule(const CompiledRule& compiled, LintReport& found) {
   const Rule& rule = compiled.rule;
@@ -19,6 +30,12 @@ void lint_rule(const CompiledRule& compiled, LintReport& found) {
     if (*regexes && (*regexes)->empty()) {
       found.warnings.push_back({setting_of(rule, verb), "is empty, so it matches nothing"});
     }
+  }
+  if (rule.principals)
+    lint_principals(setting_of(rule, "principal.regexes"), *rule.principals, found);
+  if (rule.keep_defaults && rule.defaults.empty()) {
+    found.warnings.push_back(
+        {setting_of(rule, "keep.defaults"), "has no effect, as the rule has no default"});
   }
   if (compiled.checks.empty()) {
     found.warnings.push_back(
@@ -56,6 +73,28 @@ void lint_chain(const Options& options, LintReport& found) {
   }
 }
 
+void lint_storage(const Options& options, LintReport& found) {
+  const auto rule_sets = [&options](std::string_view key) {
+    return std::ranges::any_of(options.rules, [key = std::string(key)](const Rule& rule) {
+      return rule.forced.contains(key) || rule.defaults.contains(key);
+    });
+  };
+  if (!options.classic_force && options.has_diskless_system() && !rule_sets(keys::remote_storage)) {
+    for (const auto& [unit, value] :
+         {std::pair{"ms", options.local_retention_ms}, {"bytes", options.local_retention_bytes}}) {
+      if (!value) continue;
+      found.warnings.push_back(
+          {fmt::format("classic.remote.storage.force.local.retention.{}", unit),
+           "has no effect while classic.remote.storage.force.enable=false"});
+    }
+  }
+  if (options.diskless_replicas == DisklessReplicas::reset && !options.diskless_force &&
+      !rule_sets(keys::diskless)) {
+    found.warnings.push_back(
+        {"diskless.force.replication.factor", "has no effect while diskless.force.enable=false"});
+  }
+}
+
 void lint_dlq(const Options& options, LintReport& found) {
   if (!options.stated_profile.dlq_prefix) return;
   if (const std::string fault = dlq_prefix_fault(trim(*options.stated_profile.dlq_prefix));
@@ -81,6 +120,8 @@ LintReport lint(const Options& options) {
   }
   if (found.errors.empty()) lint_contradictions(rules, options, found);
   lint_chain(options, found);
+  lint_storage(options, found);
+  lint_principals("reconciler.principal.regexes", options.reconciler_principals, found);
   lint_dlq(options, found);
   return found;
 }

@@ -3,6 +3,7 @@
 
 #include "interceptors/options.h"
 #include "interceptors/remarks.h"
+#include "interceptors/rules/value_lint.h"
 
 namespace topicgate::policy {
 

@@ -30,19 +30,27 @@ struct Rule {
   std::map<std::string, Regex> matches;                    // matches.KEY
   std::vector<std::string> forbidden;                      // forbid
 
+  bool keep_defaults = false;  // keep.defaults
   bool deny = false;
   std::string message;
 };
 
 enum class OnConflict : std::uint8_t { overwrite, refuse };  // "override", "refuse"
+enum class DisklessReplicas : std::uint8_t { keep, reset };
 enum class DlqLevel : std::uint8_t { off, basic, strict };
 
 struct Options {
   bool diskless_force = false;                              // diskless.force.enable
   RegexList diskless_include;                               // diskless.force.include.topic.regexes
   OnConflict diskless_on_conflict = OnConflict::overwrite;  // diskless.force.on.conflict
-  bool classic_force = false;                               // classic.remote.storage.force.enable
-  RegexList classic_exclude;    // classic.remote.storage.force.exclude.topic.regexes
+  DisklessReplicas diskless_replicas = DisklessReplicas::keep;  // diskless.force.replication.factor
+
+  bool classic_force = false;  // classic.remote.storage.force.enable
+  RegexList classic_exclude;   // classic.remote.storage.force.exclude.topic.regexes
+  std::optional<std::int64_t>
+      local_retention_ms;  // classic.remote.storage.force.local.retention.ms
+  std::optional<std::int64_t> local_retention_bytes;  // likewise, .bytes
+
   bool force_on_alter = false;  // force.on.alter
 
   DlqLevel dlq_level = DlqLevel::basic;  // dlq.validation

@@ -44,10 +44,10 @@ class Matcher {
     pcre2_set_match_limit(context_.get(), static_cast<std::uint32_t>(steps));
   }
 
-  Match run(const pcre2_code* code) {
+  Match run(const pcre2_code* code, std::uint32_t flags = 0) {
     const int result = pcre2_match(code, reinterpret_cast<PCRE2_SPTR>(text_.data()), text_.size(),
-                                   0, PCRE2_NO_UTF_CHECK, data_.get(), context_.get());
-    if (result >= 0) return Match::yes;
+                                   0, PCRE2_NO_UTF_CHECK | flags, data_.get(), context_.get());
+    if (result >= 0 || result == PCRE2_ERROR_PARTIAL) return Match::yes;
     return result == PCRE2_ERROR_NOMATCH ? Match::no : Match::gave_up;
   }
 
@@ -108,6 +108,10 @@ Regex::Regex(std::string_view pattern) {
 
 Match Regex::match(std::string_view text) const {
   return matcher_for(text).run(compiled_->code.get());
+}
+
+bool Regex::can_match_text_after(std::string_view prefix) const {
+  return matcher_for(prefix).run(compiled_->code.get(), PCRE2_PARTIAL_HARD) != Match::no;
 }
 
 const std::string& Regex::pattern() const { return compiled_->pattern; }

@@ -27,6 +27,8 @@ class Regex {
 
   // Against the whole of `text`, in which bytes that are not UTF-8 read as U+FFFD, as in Kafka.
   [[nodiscard]] Match match(std::string_view text) const;
+  // False if no text that starts with `prefix` can match.
+  [[nodiscard]] bool can_match_text_after(std::string_view prefix) const;
   [[nodiscard]] const std::string& pattern() const;
 
  private:

@@ -8,6 +8,8 @@ void store_cleanup_policy(Target& target, const Given& given) {
   target.options.stated_profile.topic_defaults["cleanup.policy"] = text_of(given.value);
 }
 
+constexpr Type retention = range(-2, std::numeric_limits<std::int64_t>::max());
+
 // clang-format off
 constexpr auto chain_rows = std::to_array<Setting>({
   {"policy.mode", one_of("enforce,audit"), "enforce", on_reload,
@@ -20,6 +22,13 @@ constexpr auto chain_rows = std::to_array<Setting>({
   {"classic.remote.storage.force.exclude.topic.regexes", regexes, "", on_reload,
    into<&Options::classic_exclude>,
    "Topics that are not forced to be tiered."},
+  {"classic.remote.storage.force.local.retention.ms", retention, "(none)", on_reload,
+   into<&Options::local_retention_ms>,
+   "The `local.retention.ms` of a topic that is forced to be tiered, if its creator gives none. A "
+   "topic with a lower `retention.ms` gets -2 instead."},
+  {"classic.remote.storage.force.local.retention.bytes", retention, "(none)", on_reload,
+   into<&Options::local_retention_bytes>,
+   "The same for `local.retention.bytes` and `retention.bytes`."},
   {"diskless.force.enable", boolean, "false", on_reload,
    into<&Options::diskless_force>,
    "Set `diskless.enable=true` on the new topics named below, unless they are compacted or start "
@@ -30,6 +39,10 @@ constexpr auto chain_rows = std::to_array<Setting>({
   {"diskless.force.on.conflict", one_of("override,refuse"), "override", on_reload,
    into<&Options::diskless_on_conflict>,
    "What happens when such a topic asks not to be diskless."},
+  {"diskless.force.replication.factor", one_of("keep,reset"), "keep", on_reload,
+   into<&Options::diskless_replicas>,
+   "`reset` sends a replication factor of -1 for such a topic, where the cluster would refuse the "
+   "one that it asks for."},
   {"force.on.alter", boolean, "false", on_reload,
    into<&Options::force_on_alter>,
    "Add the forced key to an existing topic whenever its config changes. This starts a data "

@@ -27,6 +27,9 @@ constexpr auto rule_rows = std::to_array<Setting>({
   {"rules.NAME.default.KEY", text, "", on_reload,
    into<&Options::rules, &Rule::defaults>,
    "Set KEY where it is missing. KEY is a topic config, `partitions` or `replication.factor`."},
+  {"rules.NAME.keep.defaults", boolean, "(`false`)", on_reload,
+   into<&Options::rules, &Rule::keep_defaults>,
+   "When a change deletes a key that the rule defaults, set the rule's default instead."},
   {"rules.NAME.force.KEY", text, "", on_reload,
    into<&Options::rules, &Rule::forced>,
    "Set KEY always, also over later changes."},
@@ -51,6 +54,13 @@ constexpr auto rule_rows = std::to_array<Setting>({
   {"rules.NAME.message", text, "", on_reload,
    into<&Options::rules, &Rule::message>,
    "A sentence added to the rule's refusals."},
+  {"reconciler.client.id.regexes", regexes, "", on_reload,
+   into<&Options::reconciler_client_ids>,
+   "The client ids of tools that delete every key which their files do not have. To them, "
+   "DescribeConfigs shows the values that the policy supplies as defaults."},
+  {"reconciler.principal.regexes", regexes, "", on_reload,
+   into<&Options::reconciler_principals>,
+   "The principals of such tools. An unknown principal matches none."},
 });
 // clang-format on
 

@@ -24,7 +24,12 @@ TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic, Moment
   if (const auto setting = interceptor.disabled_by(); !setting.empty()) return passes(setting);
   const TopicMatch by_name = interceptor.match_name(topic.name());
   if (by_name.match == Match::no) return by_name;
-  const TopicMatch by_config = interceptor.match_config({topic, moment, LookUp::never});
+  // A new topic that asks for the forced value gets it, whatever the cluster's defaults are.
+  const Interceptor::Traits& traits = interceptor.traits();
+  const bool settled = topic.is_new() && same_value(traits.forced_key, topic.own(traits.forced_key),
+                                                    traits.forced_value);
+  const TopicMatch by_config =
+      interceptor.match_config({topic, moment, settled ? LookUp::never : LookUp::if_needed});
   return by_config.match == Match::yes ? by_name : by_config;
 }
 
@@ -33,7 +38,7 @@ const Interceptor* find_forcing(const Chain& chain, TopicDraft& topic, std::stri
   if (std::ranges::none_of(chain, forces_key)) return nullptr;  // spares the regexes
   for (const auto& link : chain) {
     const Match match = match_topic(*link, topic).match;
-    if (match == Match::no) continue;
+    if (match == Match::no || (match == Match::yes && !link->obstacle(topic).empty())) continue;
     return match == Match::yes && forces_key(link) ? link.get() : nullptr;
   }
   return nullptr;
@@ -60,6 +65,11 @@ bool try_interceptor(const Interceptor& interceptor, TopicDraft& topic) {
   const Interceptor::Traits& traits = interceptor.traits();
   const TopicMatch result = match_topic(interceptor, topic);
   if (!report_match(interceptor, result, builder)) return false;
+  if (const std::string obstacle = interceptor.obstacle(topic); !obstacle.empty()) {
+    warn_of_obstacle(traits.forced_key, traits.forced_value, interceptor.origin(), obstacle,
+                     builder);
+    return false;
+  }
 
   topic.note_forced(traits.forced_key, {traits.forced_value, interceptor.origin()});
   if (auto refusal = interceptor.apply(topic)) {

@@ -28,7 +28,7 @@ using Chain = std::vector<std::unique_ptr<const Interceptor>>;
 bool report_match(const Interceptor& interceptor, const TopicMatch& result,
                   DecisionBuilder& builder);
 
-// Applies the interceptor if it matches the topic. True if it did.
+// Applies the interceptor if it matches the topic and meets no obstacle. True if it did.
 bool try_interceptor(const Interceptor& interceptor, TopicDraft& topic);
 
 void run_chain(const Chain& chain, TopicDraft& topic);

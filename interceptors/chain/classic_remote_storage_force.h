@@ -22,8 +22,10 @@ class ClassicRemoteStorageForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    if (topic.diskless()) return passes("the topic is diskless");
-    return topic.compacted() ? passes("the topic is compacted") : matches();
+    // The topic's own keys come first, as they cost no look-up.
+    if (is_true(topic.own(keys::diskless))) return passes("the topic is diskless");
+    if (topic.compacted()) return passes("the topic is compacted");
+    return topic.diskless() ? passes("the topic is diskless") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {

@@ -31,6 +31,9 @@ class DisklessFallback final : public Interceptor {
     return matches("the topic asks for diskless.enable=false");
   }
 
+  // It drops the key that could be in the way.
+  [[nodiscard]] std::string obstacle(TopicDraft& /*topic*/) const override { return {}; }
+
   [[nodiscard]] std::optional<Refusal> apply(TopicDraft& topic) const override {
     topic.put(keys::diskless, std::nullopt, origin());
     return Interceptor::apply(topic);

@@ -16,7 +16,10 @@ class DisklessForce final : public Interceptor {
       : Interceptor({.name = "diskless.force",
                      .setting = "diskless.force.enable",
                      .forced_key = keys::diskless,
-                     .undone_by = keys::remote_copy_disable}),
+                     .undone_by = keys::remote_copy_disable,
+                     .acts_when_compaction_ends = true,
+                     .refuses_compaction = true,
+                     .also_keeps = keys::remote_storage}),
         options_(options) {}
 
   [[nodiscard]] std::string_view disabled_by() const override {
@@ -36,6 +39,15 @@ class DisklessForce final : public Interceptor {
       return passes("the name matches none of diskless.force.include.topic.regexes");
     }
     return matches("the name matches diskless.force.include.topic.regexes", regex);
+  }
+
+  [[nodiscard]] std::string obstacle(TopicDraft& topic) const override {
+    // At the end of compaction, a guess could fail a change that works directly.
+    const bool guesses = !topic.is_new() && !options_.force_on_alter &&
+                         !is_true(topic.current(keys::diskless)) &&
+                         !cluster_flag(&Profile::diskless_switching, topic.builder()).has_value();
+    return guesses ? "diskless.allow.from.classic.enable is not known to be true"
+                   : Interceptor::obstacle(topic);
   }
 
   [[nodiscard]] std::optional<Refusal> apply(TopicDraft& topic) const override {

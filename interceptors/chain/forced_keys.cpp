@@ -1,6 +1,7 @@
 #include "interceptors/chain/forced_keys.h"
 
 #include "interceptors/kafka/errors.h"
+#include "interceptors/storage/local_retention.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
@@ -11,7 +12,7 @@ using Traits = Interceptor::Traits;
 // The functions that start with "may" read nothing that the request does not hold, except for the
 // result of an APPEND or a SUBTRACT. So most changes cost no look-up.
 bool may_lose(TopicDraft& topic, std::string_view key, std::string_view value) {
-  return topic.touches(key) && !same_value(key, topic.own(key), value);
+  return !key.empty() && topic.touches(key) && !same_value(key, topic.own(key), value);
 }
 
 bool may_turn_on(TopicDraft& topic, std::string_view key) {
@@ -28,13 +29,16 @@ bool may_act(const Interceptor& interceptor, TopicDraft& topic) {
   if (!interceptor.disabled_by().empty()) return false;
   if (interceptor.match_name(topic.name()).match == Match::no) return false;
   return may_lose(topic, traits.forced_key, traits.forced_value) ||
-         may_turn_on(topic, traits.undone_by) ||
-         (traits.acts_when_compaction_ends && may_end_compaction(topic));
+         may_turn_on(topic, traits.undone_by) || may_lose(topic, traits.also_keeps, "true") ||
+         (traits.acts_when_compaction_ends && may_end_compaction(topic)) ||
+         (traits.refuses_compaction && topic.touches(keys::cleanup_policy)) ||
+         (traits.forced_key == keys::remote_storage && may_unsettle_retention(topic) &&
+          topic.is_describable());
 }
 
 bool ends_compaction(TopicDraft& topic) {
   return may_end_compaction(topic) && TopicView(topic, Moment::before).compacted() &&
-         !TopicView(topic, Moment::after, LookUp::never).compacted();
+         !TopicView(topic, Moment::after).compacted();
 }
 
 void refuse_undoing(const Traits& traits, std::string_view key, std::string_view value,
@@ -64,13 +68,19 @@ void keep_key(const Interceptor& interceptor, TopicDraft& topic) {
   if (may_turn_on(topic, traits.undone_by) && !is_true(topic.stored(traits.undone_by))) {
     refuse_undoing(traits, traits.undone_by, "true", topic.builder());
   }
+  if (!traits.also_keeps.empty() && is_true(topic.stored(traits.also_keeps))) {
+    keep_value(interceptor, traits.also_keeps, "true", topic);
+  }
+  if (traits.refuses_compaction && TopicView(topic, Moment::after).compacted()) {
+    refuse_undoing(traits, keys::cleanup_policy, *topic.value(keys::cleanup_policy),
+                   topic.builder());
+  }
 }
 
 }  // namespace
 
-void keep_forced_keys(const Chain& chain, TopicDraft& topic) {
+void keep_forced_keys(const Chain& chain, TopicDraft& topic, bool migrates) {
   DecisionBuilder& builder = topic.builder();
-  const bool migrates = builder.options().force_on_alter;
   for (const auto& link : chain) {
     const Traits& traits = link->traits();
     if (builder.skips(traits.name)) continue;

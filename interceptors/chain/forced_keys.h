@@ -5,6 +5,7 @@
 
 namespace topicgate::policy {
 
-void keep_forced_keys(const Chain& chain, TopicDraft& topic);
+// With `migrates`, the chain then runs as it does for a new topic.
+void keep_forced_keys(const Chain& chain, TopicDraft& topic, bool migrates);
 
 }  // namespace topicgate::policy

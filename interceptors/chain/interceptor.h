@@ -7,6 +7,7 @@
 
 #include "interceptors/chain/topic_view.h"
 #include "interceptors/regex.h"
+#include "interceptors/storage/inkless.h"
 
 namespace topicgate::policy {
 
@@ -40,6 +41,8 @@ class Interceptor {
     std::string_view forced_value = "true";
     std::string_view undone_by;              // a key that may not be turned on afterwards, if any
     bool acts_when_compaction_ends = false;  // on an existing topic that it then matches
+    bool refuses_compaction = false;         // of a topic that has the forced key
+    std::string_view also_keeps;  // a key that has to stay true where such a topic has it, if any
   };
 
   explicit Interceptor(const Traits& traits) : traits_(traits) {}
@@ -56,6 +59,12 @@ class Interceptor {
   [[nodiscard]] virtual std::string_view disabled_by() const = 0;
   [[nodiscard]] virtual TopicMatch match_config(const TopicView& topic) const = 0;
   [[nodiscard]] virtual TopicMatch match_name(std::string_view name) const = 0;
+
+  // Why the cluster would refuse the forced key on a topic that matched; empty if it would not. The
+  // chain then warns, and goes on to the next interceptor.
+  [[nodiscard]] virtual std::string obstacle(TopicDraft& topic) const {
+    return storage_obstacle(traits_.forced_key, traits_.forced_value, topic);
+  }
 
   // Acts on a topic that matched. Applying it to its own result must change nothing.
   [[nodiscard]] virtual std::optional<Refusal> apply(TopicDraft& topic) const {

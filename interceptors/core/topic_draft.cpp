@@ -25,6 +25,14 @@ bool TopicDraft::changes(std::string_view key) {
 
 void TopicDraft::put(std::string_view key, Text value, const Origin& origin) {
   if (same_value(key, own(key), value)) return;
+  write(key, same_value(key, asked(key), value) ? asked(key) : value, origin);
+}
+
+void TopicDraft::respell(std::string_view key, std::string_view text, const Origin& origin) {
+  if (own(key) != text) write(key, text, origin);
+}
+
+void TopicDraft::write(std::string_view key, Text value, const Origin& origin) {
   Edit edit{{.key = std::string(key),
              .old_value = std::optional<std::string>(asked(key)),
              .new_value = std::optional<std::string>(value),
@@ -32,9 +40,7 @@ void TopicDraft::put(std::string_view key, Text value, const Origin& origin) {
             origin.source};
   const Change& change = edit.change;
   std::erase_if(edits_, [&](const Edit& earlier) { return earlier.change.key == change.key; });
-  if (!same_value(change.key, change.old_value, change.new_value)) {
-    edits_.push_back(std::move(edit));
-  }
+  if (change.old_value != change.new_value) edits_.push_back(std::move(edit));
 }
 
 const Edit* TopicDraft::edit_of(std::string_view key) const {

@@ -19,7 +19,12 @@ struct Origin {
 struct Edit {
   Change change;
   std::string source;
+
+  [[nodiscard]] Origin origin() const { return {source, change.setting}; }
 };
+
+// For an edit that only makes sure that the broker reads a value as the policy did.
+[[nodiscard]] inline Origin normalization() { return {"normalization", "normalization"}; }
 
 // A value that a rule or an interceptor forces, whether or not that took an edit.
 struct Forced {
@@ -49,6 +54,8 @@ class TopicDraft : public TopicRequest {
 
   // No value drops the key. Another spelling of the value that it has changes nothing.
   void put(std::string_view key, Text value, const Origin& origin);
+  // Sends exactly `text`, which spells the value that `key` has.
+  void respell(std::string_view key, std::string_view text, const Origin& origin);
   [[nodiscard]] const Edit* edit_of(std::string_view key) const;
   // The net effect, one edit per key: a key that is back at what was asked for has none.
   [[nodiscard]] const std::vector<Edit>& edits() const { return edits_; }
@@ -59,6 +66,8 @@ class TopicDraft : public TopicRequest {
   [[nodiscard]] const Forced* forced(std::string_view key) const;
 
  private:
+  void write(std::string_view key, Text value, const Origin& origin);
+
   std::vector<Edit> edits_;  // few: only the operator's settings add to it
   std::map<std::string_view, Forced> forced_;
 };

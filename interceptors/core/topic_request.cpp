@@ -43,8 +43,11 @@ bool TopicRequest::concerns(std::string_view key) const {
 
 bool TopicRequest::can_set(std::string_view key) const {
   if (!is_count(key)) return action_ == Action::create || action_ == Action::change;
-  return is_new() && new_topic_->assigned_replicas.empty() &&
-         !(key == keys::partitions && new_topic_->partitions_unknown);
+  return is_new() && new_topic_->assigned_replicas.empty() && !is_unknown(key);
+}
+
+bool TopicRequest::is_unknown(std::string_view key) const {
+  return key == keys::partitions && is_new() && new_topic_->partitions_unknown;
 }
 
 std::vector<FixedCount> TopicRequest::fixed_counts(std::string_view key) const {
@@ -106,6 +109,20 @@ std::optional<std::string> TopicRequest::inherited(std::string_view key, LookUp 
     return std::nullopt;
   }
   return cluster_default(key, builder_, look_up);
+}
+
+bool TopicRequest::is_describable() {
+  const Fact* fact = builder_.fact({Need::Kind::topic_configs, std::string(name_)});
+  return fact != nullptr && fact->error_code == 0;
+}
+
+std::optional<std::int32_t> TopicRequest::count_before(std::string_view key,
+                                                       const FixedCount& fixed) {
+  if (is_new()) return std::nullopt;
+  const Fact* fact = builder_.fact({Need::Kind::topic_replicas, std::string(name_)});
+  if (fact == nullptr || !fact->replica_counts.contains(fixed.partition)) return std::nullopt;
+  return key == keys::partitions ? static_cast<std::int32_t>(fact->replica_counts.size())
+                                 : fact->replica_counts.at(fixed.partition);
 }
 
 const Fact* TopicRequest::description() {

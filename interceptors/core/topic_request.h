@@ -46,6 +46,7 @@ class TopicRequest {
   [[nodiscard]] bool concerns(std::string_view key) const;
   // False for a count that is fixed, or not known yet.
   [[nodiscard]] bool can_set(std::string_view key) const;
+  [[nodiscard]] bool is_unknown(std::string_view key) const;
   [[nodiscard]] std::vector<FixedCount> fixed_counts(std::string_view key) const;
 
   // What the topic would set itself, if the request went through as it is.
@@ -60,6 +61,15 @@ class TopicRequest {
   // An existing topic's description. Null if the item has been put off, or refused for want of it.
   const Fact* description();
   [[nodiscard]] bool has_description() const { return description_ != nullptr; }
+  // Asks for it too, but refuses nothing: for a stage that can do without it.
+  bool is_describable();
+
+  // The count that `fixed` replaces in a resize. Empty if it is not known, which refuses nothing.
+  std::optional<std::int32_t> count_before(std::string_view key, const FixedCount& fixed);
+
+  // The results of the APPENDs and SUBTRACTs that have been read, by key.
+  using ListResults = std::map<std::string, std::string, std::less<>>;
+  [[nodiscard]] const ListResults& list_results() const { return list_results_; }
 
  private:
   DecisionBuilder& builder_;
@@ -67,7 +77,7 @@ class TopicRequest {
   Action action_;
   bool replaces_all_ = false;
   std::map<std::string_view, const ConfigEntry*> entries_;
-  std::map<std::string, std::string, std::less<>> list_results_;  // of APPEND and SUBTRACT
+  ListResults list_results_;
   // The counts are apart, as a client may send a config that is called "partitions".
   std::map<std::string_view, std::string> counts_;
   const NewTopic* new_topic_ = nullptr;

@@ -1,67 +1,91 @@
 #include "interceptors/kafka/topic_keys.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace topicgate::policy {
 namespace {
 
-constexpr TopicKey inherited(std::string_view name, ValueType type, std::string_view first,
-                             BrokerKey second = {}, BrokerKey third = {}) {
-  return {name, type, {BrokerKey{first}, second, third}, {}};
+using Int32 = std::numeric_limits<std::int32_t>;
+using Int64 = std::numeric_limits<std::int64_t>;
+
+constexpr Domain int32(std::int64_t least = Int32::min(), std::int64_t most = Int32::max()) {
+  return {ValueType::integer, least, most};
+}
+constexpr Domain int64(std::int64_t least = Int64::min()) {
+  return {ValueType::integer, least, Int64::max()};
+}
+constexpr Domain one_of(std::string_view choices) {
+  return {.type = ValueType::text, .choices = choices};
 }
 
-constexpr TopicKey fixed(std::string_view name, ValueType type, std::string_view value) {
-  return {name, type, {}, value};
+constexpr TopicKey inherited(std::string_view name, Domain domain, std::string_view first,
+                             BrokerKey second = {}, BrokerKey third = {}) {
+  return {name, domain, {BrokerKey{first}, second, third}, {}};
+}
+
+constexpr TopicKey fixed(std::string_view name, Domain domain, std::string_view value) {
+  return {name, domain, {}, value};
 }
 
 // From LogConfig and ServerTopicConfigSynonyms of Kafka 4.4, plus diskless.enable and the counts.
+// tests/oracle/test_topic_keys.py compares it with Kafka's own definitions.
 constexpr auto key_table = [] {
-  using enum ValueType;
   constexpr std::int64_t minute = 60'000;
   constexpr std::int64_t hour = 60 * minute;
+  constexpr Domain flag{ValueType::boolean};
+  constexpr Domain replicas{ValueType::list};
   return std::array{
-      TopicKey{"cleanup.policy", list, {BrokerKey{"log.cleanup.policy"}}, "delete"},
-      inherited("compression.gzip.level", integer, "compression.gzip.level"),
-      inherited("compression.lz4.level", integer, "compression.lz4.level"),
-      inherited("compression.type", text, "compression.type"),
-      inherited("compression.zstd.level", integer, "compression.zstd.level"),
-      inherited("delete.retention.ms", integer, "log.cleaner.delete.retention.ms"),
-      fixed("diskless.enable", boolean, "false"),
-      fixed("errors.deadletterqueue.group.enable", boolean, "false"),
-      inherited("file.delete.delay.ms", integer, "log.segment.delete.delay.ms"),
-      inherited("flush.messages", integer, "log.flush.interval.messages"),
-      inherited("flush.ms", integer, "log.flush.interval.ms", {"log.flush.scheduler.interval.ms"}),
-      fixed("follower.replication.throttled.replicas", list, ""),
-      inherited("index.interval.bytes", integer, "log.index.interval.bytes"),
-      fixed("leader.replication.throttled.replicas", list, ""),
-      inherited("local.retention.bytes", integer, "log.local.retention.bytes"),
-      inherited("local.retention.ms", integer, "log.local.retention.ms"),
-      inherited("max.compaction.lag.ms", integer, "log.cleaner.max.compaction.lag.ms"),
-      inherited("max.decompressed.message.bytes", integer, "max.decompressed.message.bytes"),
-      inherited("max.message.bytes", integer, "message.max.bytes"),
-      inherited("message.timestamp.after.max.ms", integer, "log.message.timestamp.after.max.ms"),
-      inherited("message.timestamp.before.max.ms", integer, "log.message.timestamp.before.max.ms"),
-      inherited("message.timestamp.type", text, "log.message.timestamp.type"),
-      inherited("min.cleanable.dirty.ratio", real, "log.cleaner.min.cleanable.ratio"),
-      inherited("min.compaction.lag.ms", integer, "log.cleaner.min.compaction.lag.ms"),
-      inherited("min.insync.replicas", integer, "min.insync.replicas"),
-      inherited("partitions", integer, "num.partitions"),
-      inherited("preallocate", boolean, "log.preallocate"),
-      inherited("remote.copy.lag.bytes", integer, "log.remote.copy.lag.bytes"),
-      inherited("remote.copy.lag.ms", integer, "log.remote.copy.lag.ms"),
-      fixed("remote.log.copy.disable", boolean, "false"),
-      fixed("remote.log.delete.on.disable", boolean, "false"),
-      fixed("remote.storage.enable", boolean, "false"),
-      inherited("replication.factor", integer, "default.replication.factor"),
-      inherited("retention.bytes", integer, "log.retention.bytes"),
-      inherited("retention.ms", integer, "log.retention.ms", {"log.retention.minutes", minute},
+      TopicKey{"cleanup.policy",
+               {.type = ValueType::list, .choices = "compact,delete"},
+               {BrokerKey{"log.cleanup.policy"}},
+               "delete"},
+      inherited("compression.gzip.level", int32(-1, 9), "compression.gzip.level"),
+      inherited("compression.lz4.level", int32(1, 17), "compression.lz4.level"),
+      inherited("compression.type", one_of("uncompressed,zstd,lz4,snappy,gzip,producer"),
+                "compression.type"),
+      inherited("compression.zstd.level", int32(-131'072, 22), "compression.zstd.level"),
+      inherited("delete.retention.ms", int64(0), "log.cleaner.delete.retention.ms"),
+      fixed("diskless.enable", flag, "false"),
+      fixed("errors.deadletterqueue.group.enable", flag, "false"),
+      inherited("file.delete.delay.ms", int64(0), "log.segment.delete.delay.ms"),
+      inherited("flush.messages", int64(1), "log.flush.interval.messages"),
+      inherited("flush.ms", int64(0), "log.flush.interval.ms", {"log.flush.scheduler.interval.ms"}),
+      fixed("follower.replication.throttled.replicas", replicas, ""),
+      inherited("index.interval.bytes", int32(0), "log.index.interval.bytes"),
+      fixed("internal.segment.bytes", int32(), ""),
+      fixed("leader.replication.throttled.replicas", replicas, ""),
+      inherited("local.retention.bytes", int64(-2), "log.local.retention.bytes"),
+      inherited("local.retention.ms", int64(-2), "log.local.retention.ms"),
+      inherited("max.compaction.lag.ms", int64(1), "log.cleaner.max.compaction.lag.ms"),
+      inherited("max.decompressed.message.bytes", int32(1, 2'147'483'639),
+                "max.decompressed.message.bytes"),
+      inherited("max.message.bytes", int32(0), "message.max.bytes"),
+      inherited("message.timestamp.after.max.ms", int64(0), "log.message.timestamp.after.max.ms"),
+      inherited("message.timestamp.before.max.ms", int64(0), "log.message.timestamp.before.max.ms"),
+      inherited("message.timestamp.type", one_of("CreateTime,LogAppendTime"),
+                "log.message.timestamp.type"),
+      inherited("min.cleanable.dirty.ratio", {ValueType::real, 0, 1},
+                "log.cleaner.min.cleanable.ratio"),
+      inherited("min.compaction.lag.ms", int64(0), "log.cleaner.min.compaction.lag.ms"),
+      inherited("min.insync.replicas", int32(1), "min.insync.replicas"),
+      inherited("partitions", int32(1), "num.partitions"),
+      inherited("preallocate", flag, "log.preallocate"),
+      inherited("remote.copy.lag.bytes", int64(-1), "log.remote.copy.lag.bytes"),
+      inherited("remote.copy.lag.ms", int64(-1), "log.remote.copy.lag.ms"),
+      fixed("remote.log.copy.disable", flag, "false"),
+      fixed("remote.log.delete.on.disable", flag, "false"),
+      fixed("remote.storage.enable", flag, "false"),
+      inherited("replication.factor", int32(1, 32'767), "default.replication.factor"),
+      inherited("retention.bytes", int64(), "log.retention.bytes"),
+      inherited("retention.ms", int64(-1), "log.retention.ms", {"log.retention.minutes", minute},
                 {"log.retention.hours", hour}),
-      inherited("segment.bytes", integer, "log.segment.bytes"),
-      inherited("segment.index.bytes", integer, "log.index.size.max.bytes"),
-      inherited("segment.jitter.ms", integer, "log.roll.jitter.ms",
+      inherited("segment.bytes", int32(1'048'576), "log.segment.bytes"),
+      inherited("segment.index.bytes", int32(4), "log.index.size.max.bytes"),
+      inherited("segment.jitter.ms", int64(0), "log.roll.jitter.ms",
                 {"log.roll.jitter.hours", hour}),
-      inherited("segment.ms", integer, "log.roll.ms", {"log.roll.hours", hour}),
-      inherited("unclean.leader.election.enable", boolean, "unclean.leader.election.enable"),
+      inherited("segment.ms", int64(1), "log.roll.ms", {"log.roll.hours", hour}),
+      inherited("unclean.leader.election.enable", flag, "unclean.leader.election.enable"),
   };
 }();
 static_assert(std::ranges::is_sorted(key_table, {}, &TopicKey::name));
@@ -77,7 +101,16 @@ const TopicKey* find_topic_key(std::string_view key) {
 
 bool has_type(std::string_view key, ValueType type) {
   const TopicKey* known = find_topic_key(key);
-  return known != nullptr && known->type == type;
+  return known != nullptr && known->domain.type == type;
+}
+
+bool is_storage_key(std::string_view key) {
+  return key == keys::diskless || key == keys::remote_storage;
+}
+
+bool is_throttle_key(std::string_view key) {
+  return key == "leader.replication.throttled.replicas" ||
+         key == "follower.replication.throttled.replicas";
 }
 
 bool is_count(std::string_view key) {

@@ -28,6 +28,14 @@ inline constexpr std::string_view dlq_topic_enable = "errors.deadletterqueue.gro
 
 enum class ValueType : std::uint8_t { boolean, integer, real, text, list };
 
+// The values that a key takes.
+struct Domain {
+  ValueType type;
+  std::int64_t least = 0;  // of a number
+  std::int64_t most = 0;
+  std::string_view choices;  // of a text or a list's items, with commas between; empty: any
+};
+
 struct BrokerKey {
   std::string_view name;
   std::int64_t factor = 1;  // to the unit of the topic's key
@@ -35,7 +43,7 @@ struct BrokerKey {
 
 struct TopicKey {
   std::string_view name;
-  ValueType type;
+  Domain domain;
   std::array<BrokerKey, 3> broker_keys{};  // the first that has a value is the default
   std::string_view fixed_default;          // for a key with no broker key, and for APPEND
 };
@@ -46,6 +54,8 @@ struct TopicKey {
 [[nodiscard]] const TopicKey* find_topic_key(std::string_view key);
 
 [[nodiscard]] bool has_type(std::string_view key, ValueType type);
+[[nodiscard]] bool is_storage_key(std::string_view key);   // diskless or tiered
+[[nodiscard]] bool is_throttle_key(std::string_view key);  // what a reassignment tool sets
 [[nodiscard]] bool is_count(std::string_view key);
 
 // retention.ms for local.retention.ms, and likewise for bytes: what a value of -2 stands for.

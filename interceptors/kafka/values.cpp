@@ -15,7 +15,7 @@ namespace {
 
 bool spells(std::string_view text, std::string_view lower_case_word) {
   return std::ranges::equal(text, lower_case_word, [](char c, char lower) {
-    return c == lower || c == lower - ('a' - 'A');
+    return c == lower || (c >= 'A' && c <= 'Z' && c + ('a' - 'A') == lower);
   });
 }
 
@@ -45,7 +45,8 @@ std::string_view trim(std::string_view text) {
 
 std::optional<bool> parse_boolean(std::string_view text) {
   if (spells(trim(text), "true")) return true;
-  if (spells(trim(text), "false")) return false;
+  // Java ignores case by way of capitals, and the capital of the long s, U+017F, is S.
+  if (spells(trim(text), "false") || spells(trim(text), "fal\u017Fe")) return false;
   return std::nullopt;
 }
 
@@ -86,6 +87,11 @@ bool is_true(std::optional<std::string_view> text) {
 
 bool has_compact(std::string_view cleanup_policy) {
   return std::ranges::binary_search(list_items(cleanup_policy), std::string_view("compact"));
+}
+
+bool is_readable(std::string_view key, std::string_view text) {
+  if (has_type(key, ValueType::integer)) return parse_integer(text).has_value();
+  return !has_type(key, ValueType::real) || parse_real(text).has_value();
 }
 
 std::string canonical(std::string_view key, std::string_view text) {

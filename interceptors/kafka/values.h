@@ -26,6 +26,10 @@ namespace topicgate::policy {
 [[nodiscard]] bool is_true(std::optional<std::string_view> text);
 [[nodiscard]] bool has_compact(std::string_view cleanup_policy);
 
+// False for a number that is not read here. Java reads a few more: digits of other scripts,
+// hexadecimal fractions and NaN. So such a value must not pass for harmless.
+[[nodiscard]] bool is_readable(std::string_view key, std::string_view text);
+
 // One spelling for all the texts that a broker reads as the same value of `key`.
 [[nodiscard]] std::string canonical(std::string_view key, std::string_view text);
 // Two absent values are the same too.

@@ -10,6 +10,7 @@
 #include "interceptors/kafka/values.h"
 #include "interceptors/requests/requests.h"
 #include "interceptors/rules/enforcement.h"
+#include "interceptors/storage/storage.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
@@ -34,7 +35,7 @@ std::optional<Refusal> find_malformed_entry(const ConfigChange& change) {
     if (entry.operation == Operation::set) continue;
     if (!edits_list(entry)) return refusal(error::invalid_request, "has an unknown operation");
     const TopicKey* known = find_topic_key(entry.key);
-    if (known != nullptr && known->type != ValueType::list && !is_dlq_key(entry.key)) {
+    if (known != nullptr && known->domain.type != ValueType::list && !is_dlq_key(entry.key)) {
       return refusal(error::invalid_config, "is not a list, so APPEND and SUBTRACT do not apply");
     }
   }
@@ -62,23 +63,59 @@ std::vector<ConfigEntry> edited_entries(const ConfigChange& item, TopicDraft& to
       *sent = std::move(wanted);
     }
   }
+  // What was judged has to be what takes effect, so such a list goes as a SET of the result.
+  for (ConfigEntry& entry : entries) {
+    const auto judged = topic.list_results().find(entry.key);
+    if (!edits_list(entry) || judged == topic.list_results().end()) continue;
+    const Origin origin = normalization();
+    topic.builder().record({entry.key, entry.value, judged->second, origin.setting}, origin.source);
+    entry = {entry.key, judged->second};
+  }
   return entries;
 }
 
-void run_rules_and_chain_on_change(const Stages& stages, TopicDraft& topic) {
+// A reassignment sets and clears throttles, and no data should start to move because of that.
+bool changes_only_throttles(const ConfigChange& item, TopicDraft& topic) {
+  if (!item.replaces_all) {
+    return !item.configs.empty() &&
+           std::ranges::all_of(item.configs, is_throttle_key, &ConfigEntry::key);
+  }
+  const Fact* described = topic.description();
+  if (described == nullptr) return false;
+  std::set<bool> kinds;
+  const auto note = [&](std::string_view key) {
+    if (topic.changes(key)) kinds.insert(is_throttle_key(key));
+  };
+  for (const ConfigEntry& entry : item.configs) note(entry.key);
+  for (const auto& [key, live] : described->configs) note(key);
+  return kinds == std::set{true};
+}
+
+bool starts_migration(const ConfigChange& item, const Chain& chain, TopicDraft& topic) {
+  const auto may_match = [&item](const auto& link) {
+    return link->disabled_by().empty() && link->match_name(item.name).match != Match::no;
+  };
+  return topic.builder().options().force_on_alter && std::ranges::any_of(chain, may_match) &&
+         !changes_only_throttles(item, topic);
+}
+
+void run_rules_and_chain_on_change(const ConfigChange& item, const Stages& stages,
+                                   TopicDraft& topic) {
   const Rules rules = select_rules(stages.rules, topic.name(), topic.builder());
+  const bool migrates = starts_migration(item, stages.chain, topic);
   set_rule_values(rules, topic);
-  keep_forced_keys(stages.chain, topic);
+  keep_forced_keys(stages.chain, topic, migrates);
   if (!rules.empty() && topic.drops_a_key()) {  // a second pass, as for a new topic
     set_rule_values(rules, topic);
-    keep_forced_keys(stages.chain, topic);
+    keep_forced_keys(stages.chain, topic, migrates);
   }
+  fit_storage(topic, migrates);
   // The rules judge last here, or they would refuse the deletion of a key that the chain puts back.
   const auto left_to_chain = [&](std::string_view key) {
-    const Interceptor* forcing = find_forcing(stages.chain, topic, key);
-    return forcing != nullptr && same_value(key, topic.own(key), forcing->traits().forced_value);
+    return is_left_to_chain(key, stages.chain, topic);
   };
   judge_by_rules(rules, topic, left_to_chain);
+  judge_result_by_rules(rules, topic, left_to_chain);
 }
 
 }  // namespace
@@ -102,7 +139,7 @@ Decision decide_item(const ConfigChange& item, const Stages& stages, DecisionBui
   if (!is_governed) return builder.finish(item.configs);
 
   TopicDraft topic(item, builder);
-  run_rules_and_chain_on_change(stages, topic);
+  run_rules_and_chain_on_change(item, stages, topic);
   return builder.finish(edited_entries(item, topic));
 }
 

@@ -6,6 +6,7 @@
 #include "interceptors/kafka/topic_names.h"
 #include "interceptors/requests/requests.h"
 #include "interceptors/rules/enforcement.h"
+#include "interceptors/storage/storage.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
@@ -44,16 +45,25 @@ std::vector<ConfigEntry> entries_of(const NewTopic& item, TopicDraft& topic) {
   return entries;
 }
 
-std::int32_t count_of(std::string_view key, const NewTopic& item, TopicDraft& topic) {
+// The count that the broker's own auto-creation would send.
+std::optional<std::string> auto_created_count(std::string_view key, TopicDraft& topic) {
+  DecisionBuilder& builder = topic.builder();
   const bool is_partitions = key == keys::partitions;
-  const std::int32_t sent = is_partitions ? item.partitions : item.replication_factor;
-  std::optional<std::string> count(topic.own(key));
   const auto set_on_broker =
       is_partitions ? &Profile::sets_partitions : &Profile::sets_replication_factor;
-  if (!count && item.auto_created && cluster_flag(set_on_broker, topic.builder()) != false) {
-    count = topic.inherited(key);
+  if (cluster_flag(set_on_broker, builder) == false) return std::nullopt;
+  if (!is_partitions && is_true(topic.own(keys::diskless)) && diskless_has_one_replica(builder)) {
+    return std::nullopt;
   }
-  return static_cast<std::int32_t>(parse_integer(count.value_or("")).value_or(sent));
+  return topic.inherited(key);
+}
+
+std::int32_t count_of(std::string_view key, const NewTopic& item, TopicDraft& topic) {
+  if (!topic.can_set(key))
+    return key == keys::partitions ? item.partitions : item.replication_factor;
+  std::optional<std::string> count(topic.own(key));
+  if (!count && item.auto_created) count = auto_created_count(key, topic);
+  return static_cast<std::int32_t>(parse_integer(count.value_or("")).value_or(-1));
 }
 
 void record_edits(TopicDraft& topic) {
@@ -67,16 +77,6 @@ void record_edits(TopicDraft& topic) {
   }
 }
 
-void run_rules_and_chain(const Rules& rules, const Chain& chain, TopicDraft& topic) {
-  set_rule_values(rules, topic);
-  judge_by_rules(rules, topic, [&](std::string_view key) {
-    const Interceptor* forcing = find_forcing(chain, topic, key);
-    const auto asked = topic.own(key);
-    return forcing != nullptr && (!asked || same_value(key, asked, forcing->traits().forced_value));
-  });
-  run_chain(chain, topic);
-}
-
 }  // namespace
 
 Decision decide_item(const NewTopic& item, const Stages& stages, DecisionBuilder& builder,
@@ -84,12 +84,20 @@ Decision decide_item(const NewTopic& item, const Stages& stages, DecisionBuilder
   refuse_malformed_topic(item, stages, builder);
   TopicDraft topic(item, scanned, builder);
   const Rules rules = select_rules(stages.rules, item.name, builder);
-  run_rules_and_chain(rules, stages.chain, topic);
+  const auto left_to_chain = [&](std::string_view key) {
+    return is_left_to_chain(key, stages.chain, topic);
+  };
+  const auto run_rules_and_chain = [&] {
+    set_rule_values(rules, topic);
+    judge_by_rules(rules, topic, left_to_chain);
+    run_chain(stages.chain, topic);
+  };
+  run_rules_and_chain();
   // An interceptor that drops a key has turned the request into another one. The rules get to see
   // that too, or diskless.enable=false would be a way round a rule on remote.storage.enable.
-  if (!rules.empty() && !builder.done() && topic.drops_a_key()) {
-    run_rules_and_chain(rules, stages.chain, topic);
-  }
+  if (!rules.empty() && !builder.done() && topic.drops_a_key()) run_rules_and_chain();
+  fit_storage(topic);
+  judge_result_by_rules(rules, topic, left_to_chain);
 
   std::vector<ConfigEntry> entries = entries_of(item, topic);
   validate_dlq(ResourceKind::topic, item.name, entries, builder);

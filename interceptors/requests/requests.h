@@ -30,6 +30,9 @@ struct Stages {
 [[nodiscard]] Decision decide_item(const Resize& item, const Stages& stages,
                                    DecisionBuilder& builder);
 
+// True for a key that the chain or the storage stage decides, and whose value is not against that.
+[[nodiscard]] bool is_left_to_chain(std::string_view key, const Chain& chain, TopicDraft& topic);
+
 // A topic's own configs, as a request to create it.
 [[nodiscard]] NewTopic as_new_topic(std::string_view name, const Fact& described);
 

@@ -1,6 +1,7 @@
 #include "interceptors/rules/check.h"
 
 #include "interceptors/kafka/errors.h"
+#include "interceptors/kafka/overrides.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
@@ -19,6 +20,17 @@ void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder) 
 
 void Check::refuse(std::string_view fault, const TopicDraft& topic) const {
   refuse_by(rule_, fmt::format("{} ({}).", fault, setting()), topic.builder());
+}
+
+void Check::judge_override(TopicDraft& topic,
+                           const std::function<bool(std::string_view)>& allows) const {
+  const auto other = overriding_key(key_);
+  if (!other || !topic.touches(*other)) return;
+  const auto imposed = imposed_value(*other, topic.own(*other));
+  if (!imposed || allows(*imposed) || !topic.changes(*other)) return;
+  refuse(fmt::format("{}='{}' has the effect of {}={}, which is not allowed", *other,
+                     excerpt(*topic.own(*other)), key_, excerpt(*imposed)),
+         topic);
 }
 
 }  // namespace topicgate::policy

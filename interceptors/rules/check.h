@@ -42,6 +42,8 @@ class Check {
   virtual void set_values(TopicDraft& /*topic*/) const {}
   // For a new topic, the chain has not run yet.
   virtual void judge(TopicDraft& /*topic*/, const LeftToChain& /*left_to_chain*/) const {}
+  // After all values are set.
+  virtual void judge_result(TopicDraft& /*topic*/, const LeftToChain& /*left_to_chain*/) const {}
 
   // For a limit that `value` breaks: words that read after it, as "is above the maximum of 5".
   [[nodiscard]] virtual std::optional<std::string> breach(std::string_view /*value*/) const {
@@ -54,6 +56,9 @@ class Check {
   [[nodiscard]] const Rule& rule() const { return rule_; }
   // Refuses with "`fault` (SETTING)."
   void refuse(std::string_view fault, const TopicDraft& topic) const;
+  // Refuses a request that sets another key which takes over from this one, such as an empty
+  // cleanup.policy from a retention, unless the check `allows` the value that is then in effect.
+  void judge_override(TopicDraft& topic, const std::function<bool(std::string_view)>& allows) const;
 
  private:
   const Rule& rule_;

@@ -22,4 +22,10 @@ void judge_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& le
   for_each_check(rules, topic, [&](const Check& check) { check.judge(topic, left_to_chain); });
 }
 
+void judge_result_by_rules(const Rules& rules, TopicDraft& topic,
+                           const LeftToChain& left_to_chain) {
+  for_each_check(rules, topic,
+                 [&](const Check& check) { check.judge_result(topic, left_to_chain); });
+}
+
 }  // namespace topicgate::policy

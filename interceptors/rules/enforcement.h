@@ -10,5 +10,6 @@ namespace topicgate::policy {
 
 void set_rule_values(const Rules& rules, TopicDraft& topic);
 void judge_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& left_to_chain);
+void judge_result_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& left_to_chain);
 
 }  // namespace topicgate::policy

@@ -22,10 +22,24 @@ void Limit::judge(TopicDraft& topic, const LeftToChain& left_to_chain) const {
   for (const FixedCount& fixed : topic.fixed_counts(key())) {
     const std::string count = std::to_string(fixed.count);
     const auto demand = breach(count);
+    if (demand && left_to_chain(key())) return;
+    const auto before = demand ? topic.count_before(key(), fixed) : std::nullopt;
+    if (before && is_no_worse(fixed.count, *before)) continue;
     pronounce(show_value(key(), count), demand, topic);
     if (demand) return;
   }
-  if (is_at_stake(topic)) judge_value(topic, left_to_chain);
+  if (topic.is_unknown(key())) {
+    topic.builder().warn(fmt::format(
+        "{} was not checked, as the number of partitions is not known yet.", setting()));
+  }
+  if (!total_retention_key(key()) && is_at_stake(topic)) judge_value(topic, left_to_chain);
+  judge_override(topic, [this](std::string_view value) { return !breach(value); });
+}
+
+// A topic that the policy tiers gets its local retention last.
+void Limit::judge_result(TopicDraft& topic, const LeftToChain& /*left_to_chain*/) const {
+  if (!total_retention_key(key()) || !is_at_stake(topic)) return;
+  judge_value(topic, [](std::string_view) { return false; });
 }
 
 bool Limit::is_at_stake(TopicDraft& topic) const {
@@ -52,7 +66,8 @@ void Limit::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) con
   if (!value) {
     refuse_by(rule(),
               fmt::format("Give {} an explicit value: {} limits it, and topicgate could not read "
-                          "the cluster's default (that takes DescribeConfigs on the cluster).",
+                          "the cluster's default (that takes DescribeConfigs on the cluster, or "
+                          "the setting cluster.profile or upstream.lookups=own).",
                           judged, source_of(rule())),
               topic.builder());
     return;

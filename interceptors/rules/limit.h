@@ -12,10 +12,15 @@ class Limit : public Check {
   using Check::Check;
 
   void judge(TopicDraft& topic, const LeftToChain& left_to_chain) const override;
+  void judge_result(TopicDraft& topic, const LeftToChain& left_to_chain) const override;
 
  protected:
   // Whether a local retention of -2 is judged by the total that it stands for.
   [[nodiscard]] virtual bool follows_total() const { return false; }
+  // For two counts that both break the limit.
+  [[nodiscard]] virtual bool is_no_worse(std::int32_t after, std::int32_t before) const {
+    return after == before;
+  }
 
  private:
   [[nodiscard]] bool is_at_stake(TopicDraft& topic) const;

@@ -7,6 +7,9 @@
 
 namespace topicgate::policy {
 
+// Why Kafka 4.4 would refuse `value` for the topic config `key`; empty if it would not.
+[[nodiscard]] std::string value_fault(std::string_view key, std::string_view value);
+
 void lint_key(const Check& check, LintReport& report);
 void lint_value(const Check& check, std::string_view value, LintReport& report);
 void lint_bound(const Check& check, std::string_view bound, LintReport& report);

@@ -26,6 +26,7 @@ class Forbid final : public Check {
     if (is_set(topic) && !left_to_chain(key())) {
       refuse(fmt::format("{} may not be set", key()), topic);
     }
+    judge_override(topic, [](std::string_view) { return false; });
   }
 
   void lint(LintReport& report) const override { lint_key(*this, report); }

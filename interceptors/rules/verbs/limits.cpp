@@ -28,10 +28,22 @@ class Bound : public Limit {
   void lint(LintReport& report) const override {
     lint_key(*this, report);
     lint_bound(*this, text_, report);
+    const TopicKey* known = find_topic_key(key());
+    if (!bound_ || known == nullptr || is_count(key())) return;
+    const Domain& domain = known->domain;
+    if (domain.least >= 0 && domain.most > 0 && is_beyond(domain.least, *bound_) &&
+        is_beyond(domain.most, *bound_)) {
+      report.warnings.push_back(
+          {setting(), fmt::format("can never be met: Kafka 4.4 takes a number from {} to {}",
+                                  domain.least, domain.most)});
+    }
   }
 
  private:
   [[nodiscard]] bool follows_total() const override { return true; }
+  [[nodiscard]] bool is_no_worse(std::int32_t after, std::int32_t before) const override {
+    return !is_beyond(after, before);
+  }
   [[nodiscard]] virtual bool is_beyond(long double number, long double bound) const = 0;
   [[nodiscard]] virtual std::string_view words(bool is_number) const = 0;
 
@@ -106,6 +118,7 @@ class Matches final : public Limit {
       : Limit(rule, "matches", key), regex_(regex) {}
 
   [[nodiscard]] std::optional<std::string> breach(std::string_view value) const override {
+    if (!is_readable(key(), value)) return "is not a number";
     const Match match = regex_.match(canonical(key(), value));
     if (match == Match::yes) return std::nullopt;
     return fmt::format("{} {}",

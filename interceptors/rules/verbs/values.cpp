@@ -1,8 +1,11 @@
 // default and force: the values that a rule sets.
 #include "interceptors/kafka/values.h"
 
+#include <algorithm>
+
 #include "interceptors/rules/value_lint.h"
 #include "interceptors/rules/verbs/verbs.h"
+#include "interceptors/storage/inkless.h"
 
 namespace topicgate::policy {
 namespace {
@@ -25,6 +28,10 @@ class Setter : public Check {
 
   void set(TopicDraft& topic) const {
     if (same_value(key(), topic.own(key()), value_)) return;
+    if (const std::string obstacle = storage_obstacle(key(), value_, topic); !obstacle.empty()) {
+      warn_of_obstacle(key(), value_, origin_, obstacle, topic.builder());
+      return;
+    }
     topic.put(key(), value_, origin_);
     topic.builder().step(origin_.source, true, "sets {}={} ({})", key(), value_, origin_.setting);
   }
@@ -40,7 +47,8 @@ class Default final : public Setter {
       : Setter(rule, "default", key, value) {}
 
   void set_values(TopicDraft& topic) const override {
-    if (topic.is_new() && topic.concerns(key()) && !topic.own(key())) set(topic);
+    const bool keeps = rule().keep_defaults && topic.forced(key()) == nullptr;
+    if ((topic.is_new() || keeps) && topic.concerns(key()) && !topic.own(key())) set(topic);
   }
 };
 
@@ -59,10 +67,18 @@ class Force final : public Setter {
     }
   }
 
-  void judge(TopicDraft& topic, const LeftToChain& /*left_to_chain*/) const override {
+  void judge(TopicDraft& topic, const LeftToChain& left_to_chain) const override {
     if (topic.forced(key())->origin.source != origin().source) return;  // a later force counts
+    judge_override(topic,
+                   [this](std::string_view text) { return same_value(key(), text, value()); });
     for (const FixedCount& fixed : topic.fixed_counts(key())) {
-      if (parse_integer(value()) == fixed.count) continue;
+      const std::int64_t forced = parse_integer(value()).value_or(0);
+      if (fixed.count == forced || left_to_chain(key())) continue;
+      const auto before = topic.count_before(key(), fixed);
+      if (before && fixed.count >= std::min<std::int64_t>(*before, forced) &&
+          fixed.count <= std::max<std::int64_t>(*before, forced)) {
+        continue;  // no further from the forced count than it was
+      }
       refuse(fmt::format("{}={} differs from the forced {}", key(), fixed.count, trim(value())),
              topic);
       return;

@@ -85,7 +85,7 @@ def test_a_record_is_written_when_no_reply_comes(start, connect, broker, ending)
 
 def test_a_clients_text_stays_text(start, connect, broker):
     broker.hooks[Api.CreateTopics] = lambda _: {"topics": [{"name": "orders"}]}
-    proxy = start(TIERING)
+    proxy = start(TIERING | {"log.cleanup.policy": "delete", "log.diskless.enable": False})
     awkward = 'a"\\\n\x1b[2J\u2028\0'
     create(connect(proxy, client_id=awkward), "orders", {"remote.storage.enable": awkward})
     client = connect(proxy)

@@ -24,7 +24,8 @@ TEST_CASE_FIXTURE(ExistingTopics, "a forced key cannot be set to anything else")
   }
   check_refused(decide(replace("diskless-a", {{"diskless.enable", "false"}})), 44,
                 {"diskless.force.enable"});
-  CHECK(show(decide(alter("tiered", {{"remote.storage.enable", " TRUE"}}))) == "unchanged");
+  CHECK(show(decide(alter("tiered", {{"remote.storage.enable", " TRUE"}}))) ==
+        "sends remote.storage.enable=true");
 }
 
 TEST_CASE_FIXTURE(ExistingTopics, "compacting a topic in the same request does not free its key") {
@@ -67,7 +68,10 @@ TEST_CASE_FIXTURE(ExistingTopics, "a topic that lacks the key, or is not covered
 }
 
 TEST_CASE_FIXTURE(ExistingTopics, "a change that cannot touch a forced key costs no look-up") {
-  const Entries entries{{"b", " 1"}, deletion("a"), {"cleanup.policy", "compact"}};
+  const Entries entries{{"b", " 1"},
+                        deletion("a"),
+                        {"cleanup.policy", "compact"},
+                        {"leader.replication.throttled.replicas", "0:1", Operation::append}};
   const Decision decision = decide(alter("tiered", entries));
   CHECK(decision.outcome == Outcome::unchanged);
   CHECK(decision.configs == entries);
@@ -76,9 +80,8 @@ TEST_CASE_FIXTURE(ExistingTopics, "a change that cannot touch a forced key costs
 
 TEST_CASE_FIXTURE(ExistingTopics, "a change that ends compaction makes the topic tiered") {
   const std::string injected = " remote.storage.enable=true";
-  for (const ConfigEntry& entry : Entries{{"cleanup.policy", "delete"},
-                                          deletion("cleanup.policy"),
-                                          {"cleanup.policy", "compact", Operation::subtract}}) {
+  for (const ConfigEntry& entry :
+       Entries{{"cleanup.policy", "delete"}, deletion("cleanup.policy")}) {
     CHECK(show(decide(alter("table", {entry}))) == "sends " + show(Entries{entry}) + injected);
   }
   CHECK(show(decide(replace("table", {}))) == "sends" + injected);
@@ -87,10 +90,9 @@ TEST_CASE_FIXTURE(ExistingTopics, "a change that ends compaction makes the topic
       "sends" + injected + " cleanup.policy=");
 
   CHECK(show(decide(alter("table", {{"cleanup.policy", "delete", Operation::append}}))) ==
-        "unchanged");
-  // A broker does not trim the items that it subtracts, so this one removes nothing.
+        "sends cleanup.policy=compact,delete");
   CHECK(show(decide(alter("table", {{"cleanup.policy", " compact", Operation::subtract}}))) ==
-        "unchanged");
+        "sends cleanup.policy=" + injected);
   CHECK(show(decide(alter("older", {{"cleanup.policy", "delete"}}))) == "unchanged");
 }
 
@@ -99,7 +101,7 @@ TEST_CASE_FIXTURE(ExistingTopics, "compaction that a topic inherits counts too")
   CHECK(show(decide(replace("heir", {}))) == "unchanged");
   // APPEND starts from the schema's default, "delete", and not from the inherited value.
   CHECK(show(decide(alter("heir", {{"cleanup.policy", "delete", Operation::append}}))) ==
-        "sends cleanup.policy+=delete remote.storage.enable=true");
+        "sends cleanup.policy=delete remote.storage.enable=true");
 }
 
 TEST_CASE("a tiered topic keeps its key although an earlier interceptor would take a new one") {
@@ -114,7 +116,7 @@ TEST_CASE("force.on.alter runs the chain on the result of every change") {
   ExistingTopics bench(options);
   CHECK(show(bench.decide(alter("older", {{"a", "1"}}))) == "sends a=1 remote.storage.enable=true");
   CHECK(show(bench.decide(replace("diskless-older", {}))) == "sends diskless.enable=true");
-  CHECK(show(bench.decide(alter("tiered", {{"remote.storage.enable", "TRUE"}}))) == "unchanged");
+  CHECK(show(bench.decide(alter("tiered", {{"remote.storage.enable", "true"}}))) == "unchanged");
   CHECK(show(bench.decide(alter("table", {{"a", "1"}}))) == "unchanged");
   CHECK(show(bench.decide(alter("older", {{"cleanup.policy", "compact"}}))) == "unchanged");
 

@@ -80,9 +80,9 @@ TEST_CASE("APPEND and SUBTRACT are judged by their result") {
   const auto edit = [&bench](Operation operation, std::string items) {
     return show(bench.decide(alter("t", {{"cleanup.policy", std::move(items), operation}})));
   };
-  CHECK(edit(Operation::subtract, "compact") == "unchanged");
+  CHECK(edit(Operation::subtract, "compact") == "sends cleanup.policy=delete");
   CHECK(edit(Operation::subtract, "delete") == "refused 44");
-  CHECK(edit(Operation::append, "compact") == "unchanged");
+  CHECK(edit(Operation::append, "compact") == "sends cleanup.policy=compact,delete");
   bench.cluster[topic_need("t")] = described({});
   CHECK(edit(Operation::append, "compact") == "refused 44");
 }

@@ -2,13 +2,12 @@
 
 namespace topicgate::policy::test {
 
-TEST_CASE("the first interceptor that matches decides, without a look-up") {
+TEST_CASE("the first interceptor that matches decides") {
   Bench bench(both_forced());
   const Decision diskless = bench.decide(topic("diskless-clicks", {{"retention.ms", "5"}}));
   CHECK(show(diskless) == "sends retention.ms=5 diskless.enable=true");
   CHECK(diskless.decided_by == Names{"diskless.force"});
   CHECK(diskless.steps.empty());
-  CHECK(bench.rounds.empty());
   CHECK(show(bench.decide(topic("orders"))) == "sends remote.storage.enable=true");
   CHECK(show(bench.decide(topic("tmp-load"))) == "unchanged");
   CHECK(show(bench.decide(topic("orders", {{"remote.storage.enable", "true"}}))) == "unchanged");

@@ -44,6 +44,12 @@ class Dice {
     do {
       const std::string target = one_in(4) ? pick({"partitions", "replication.factor"}) : key();
       const int verb = pick({0, 1, 2, 3, 4, 5});
+      // A client may not send back a clamp that is forbidden, and the policy may drop a key that
+      // opts out of a default. Either is another request the second time.
+      if ((verb == 5 && target == "local.retention.ms") ||
+          (verb == 0 && target == "diskless.enable")) {
+        continue;
+      }
       if (verb == 5) {
         result.forbidden.push_back(target);
       } else if (verb == 4) {
@@ -53,6 +59,7 @@ class Dice {
             verb))[target] = value(target);
       }
     } while (one_in(2));
+    result.keep_defaults = one_in(3);
     return result;
   }
 
@@ -62,6 +69,7 @@ class Dice {
     result.classic_force = !one_in(3);
     if (one_in(3)) result.classic_exclude.clear();
     if (one_in(3)) result.diskless_on_conflict = OnConflict::refuse;
+    if (one_in(3)) result.local_retention_ms = 20;
     result.force_on_alter = one_in(3);
     result.stated_profile.diskless_system = !one_in(4);
     result.stated_profile.diskless_by_default = one_in(5);
@@ -111,7 +119,7 @@ int check_settles(Bench& bench, const Item& item) {
   const Decision first = bench.decide(item);
   INFO(item.name, ": ", show(item.configs), " -> ", show(first));
   CHECK(show(explained) == show(first));
-  CHECK(bench.rounds.size() <= 2);
+  CHECK(bench.rounds.size() <= 3);
   if (first.outcome == Outcome::refused) return 0;
 
   CHECK((first.outcome == Outcome::rewritten) == !first.changes.empty());

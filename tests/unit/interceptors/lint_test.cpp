@@ -51,6 +51,25 @@ TEST_CASE("a value that no topic can have is an error") {
   check_error({{.one_of = {{"compression.type", {}}}}}, {"never be met"});
 }
 
+TEST_CASE("a value that Kafka 4.4 refuses, or a principal that cannot match, is a warning") {
+  const auto warnings = [](Rule rule) {
+    const LintReport found = lint_rules({std::move(rule)});
+    CHECK(found.errors.empty());
+    return lines_of(found.warnings);
+  };
+  check_mentions(warnings({.forced = {{"compression.type", "zsdt"}}}),
+                 {"rules.a.force.compression.type", "'zsdt'", "zstd"});
+  check_mentions(warnings({.at_most = {{"segment.bytes", "1000"}}}), {"never be met", "1048576"});
+  check_mentions(warnings({.keep_defaults = true, .deny = true}), {"rules.a.keep.defaults"});
+  for (const char* pattern : {"alice", "user:alice", "CN=.*", "[a-z]+", "User"}) {
+    check_mentions(warnings({.principals = regexes({pattern}), .deny = true}),
+                   {"rules.a.principal.regexes", pattern, "User:"});
+  }
+  for (const char* pattern : {"User:a", ".*alice", "(?i)user:.+", "(?!User:b$).*", "x|User:x"}) {
+    CHECK(warnings({.principals = regexes({pattern}), .deny = true}) == "");
+  }
+}
+
 TEST_CASE("a rule that contradicts itself is an error") {
   const std::string key = "retention.ms";
   check_error({{.at_least = {{key, "-1"}}, .at_most = {{key, "5"}}}},

@@ -194,7 +194,25 @@ TEST_CASE("bounds on counts hold for assignments, defaults and resizing") {
   CHECK(show(bench.decide(Resize{"__consumer_offsets", 50})) == "unchanged");
   check_refused(bench.decide(Resize{"a", 3}), 44, {"rules.r.at.most.partitions"});
   check_refused(bench.decide(Resize{"a", std::nullopt, {3, 2}}), 44, {"replication.factor=2"});
+}
+
+TEST_CASE("a resize that makes nothing worse passes") {
+  Bench bench = one_rule({.at_least = {{"replication.factor", "3"}, {"partitions", "9"}},
+                          .at_most = {{"replication.factor", "4"}}});
+  bench.cluster[{Need::Kind::topic_replicas, "a"}].replica_counts = {{0, 1}, {1, 3}, {2, 6}};
+  const auto move = [&bench](std::int32_t partition, std::int32_t replicas) {
+    return show(bench.decide(Resize{"a", std::nullopt, {replicas}, {partition}}));
+  };
+  CHECK(move(0, 3) == "unchanged");
   CHECK(bench.rounds.empty());
+  CHECK(move(0, 1) == "unchanged");
+  CHECK(move(0, 2) == "unchanged");
+  CHECK(move(0, 5) == "refused 44");
+  CHECK(move(1, 2) == "refused 44");
+  CHECK(move(2, 5) == "unchanged");
+  CHECK(move(2, 7) == "refused 44");
+  CHECK(move(3, 1) == "refused 44");
+  CHECK(show(bench.decide(Resize{"a", 4, {1}})) == "unchanged");
 }
 
 }  // namespace topicgate::policy::test

@@ -1,0 +1,17 @@
+// Keys whose effect another key can take over, so that a limit on them alone would not hold.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace topicgate::policy {
+
+// internal.segment.bytes for segment.bytes, and cleanup.policy for a total retention.
+[[nodiscard]] std::optional<std::string_view> overriding_key(std::string_view key);
+
+// The value that is in effect for the overridden key, if the topic sets `overriding` to `value`.
+// Empty if that value overrides nothing.
+[[nodiscard]] std::optional<std::string_view> imposed_value(std::string_view overriding,
+                                                            std::optional<std::string_view> value);
+
+}  // namespace topicgate::policy

@@ -1,0 +1,53 @@
+"""What DescribeConfigs shows to a reconciler, and to everyone else."""
+
+import pytest
+
+from harness.messages import Api, raw_request, raw_response
+from harness.scripted_cluster import TOPIC, Topic
+from harness.specimens import TIERED, TIERING
+
+SETTINGS = TIERING | {"reconciler.client.id.regexes": "gitops"}
+SETTINGS |= {"rules": "r", "rules.r.default.retention.ms": 1000}
+OWN, DEFAULT = 1, 5
+
+
+def shown(client, version: int, *names: str) -> list[dict]:
+    resources = [
+        {"resource_type": TOPIC, "resource_name": name, "configuration_keys": None}
+        for name in names
+    ]
+    results = client.call(Api.DescribeConfigs, version, resources=resources).results
+    return [{c.name: (c.value, c.config_source) for c in result.configs} for result in results]
+
+
+@pytest.mark.parametrize("version", [1, 4])
+def test_only_what_the_policy_supplies_is_shown_as_a_default(start, connect, broker, version):
+    broker.state.topics["same"] = Topic(TIERED | {"retention.ms": "1000", "segment.ms": "5"})
+    broker.state.topics["other"] = Topic(TIERED | {"retention.ms": "2000"})
+    proxy = start(SETTINGS)
+    names = ["same", "missing", "other"] * 400
+    true = shown(connect(proxy), version, *names)
+    hidden = {"remote.storage.enable": ("true", DEFAULT)}
+
+    assert true[0]["remote.storage.enable"] == ("true", OWN)
+    expected = [true[0] | hidden | {"retention.ms": ("1000", DEFAULT)}, {}, true[2] | hidden]
+    assert shown(connect(proxy, client_id="gitops"), version, *names) == expected * 400
+
+
+def test_a_principal_is_a_reconciler_once_it_has_logged_in(start, connect, broker):
+    broker.users = {"gitops": "secret", "other": "secret"}
+    broker.state.topics["t"] = Topic(TIERED)
+    proxy = start(TIERING | {"reconciler.principal.regexes": "User:gitops"})
+    for user, source in ("gitops", DEFAULT), ("other", OWN):
+        client = connect(proxy)
+        assert client.log_in(user, "secret") == 0
+        assert shown(client, 4, "t")[0]["remote.storage.enable"] == ("true", source)
+
+
+def test_the_requests_of_other_callers_are_not_decoded(start, both_ends):
+    client, broker_end = both_ends(start(SETTINGS))
+    asked, answered = raw_request(Api.DescribeConfigs, 4, b"\xff"), raw_response(b"\xff")
+    client.send(asked)
+    assert broker_end.read_frame() == asked
+    broker_end.send(answered)
+    assert client.read_frame() == answered
