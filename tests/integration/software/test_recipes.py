@@ -1,0 +1,70 @@
+"""Each recipe does what its heading says, for a user who may not read the cluster's configs."""
+
+import json
+
+import pytest
+from confluent_kafka import KafkaError
+
+from harness.commands import run
+from harness.librdkafka import refusal
+from harness.proxy import BINARY
+from harness.recipes import FRAMEWORK_TOPICS, RECIPES
+from harness.stage import DISKLESS, DURABLE, NAMING, PREFIX, RETENTION, under_each_recipe
+
+
+def explain(recipe: str, topic: str) -> dict:
+    settings = [f"--override={key}={value}" for key, value in RECIPES[recipe].items()]
+    return json.loads(run(BINARY, "explain", "--json", *settings, "--topic", topic))
+
+
+@under_each_recipe(*(RECIPES.keys() - {DURABLE}))
+def test_a_topic_without_counts_is_created_and_so_is_one_that_is_only_written_to(stage):
+    asked, written = stage.topic("asked"), stage.topic("written")
+    stage.client().create(asked, partitions=-1)
+    stage.client().produce(written, ["a"])
+    assert stage.direct.configs(asked) == stage.direct.configs(written) == stage.supplied
+
+
+@pytest.mark.parametrize(
+    ("recipe", "topic", "options"),
+    [
+        (RETENTION, "{team}.a.v1", {"configs": {"retention.ms": "-1"}}),
+        (RETENTION, "{team}-app-a-repartition", {"partitions": 49}),
+        (NAMING, "{team}-orders", {}),
+        (PREFIX, "billing.{team}.v1", {}),
+        pytest.param(DURABLE, "{team}.a.v1", {"replicas": 2}, marks=pytest.mark.slow),
+    ],
+)
+def test_what_a_recipe_is_about_is_refused(stage, topic, options):
+    topic = topic.format(team=stage.team)
+    stage.allow("topic", topic)
+    assert refusal(stage.client().create, topic, **options).code() == KafkaError.POLICY_VIOLATION
+
+
+def test_the_recipes_hold_the_lists_as_they_are_published():
+    for framework, regexes in FRAMEWORK_TOPICS.items():
+        assert regexes in RECIPES[NAMING]["rules.naming.exclude.topic.regexes"], framework
+    excluded = RECIPES[RETENTION]["rules.retention.exclude.topic.regexes"]
+    assert FRAMEWORK_TOPICS["Kafka Streams"] in excluded
+
+
+@pytest.mark.parametrize(
+    "topic",
+    ["_schemas", "dlq.billing", "orders.DLT", "connect-cluster-configs", "primary.heartbeats"],
+)
+def test_the_naming_recipe_admits_the_topics_of_software_that_is_not_run_here(topic):
+    assert explain(NAMING, topic)["outcome"] == "unchanged"
+
+
+@pytest.mark.parametrize(
+    ("topic", "key"),
+    [
+        ("diskless-clicks", "diskless.enable"),
+        ("diskless-app-words-repartition", "remote.storage.enable"),
+        ("diskless-app-buyers-subscription-response-topic", "remote.storage.enable"),
+        ("diskless-KTABLE-FK-JOIN-SUBSCRIPTION-RESPONSE-0000000014-topic", "remote.storage.enable"),
+    ],
+)
+def test_topics_that_streams_writes_in_transactions_are_not_diskless(topic, key):
+    configs = explain(DISKLESS, topic)["configs"]
+    assert configs.keys() & {"diskless.enable", "remote.storage.enable"} == {key}
