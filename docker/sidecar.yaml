@@ -15,7 +15,12 @@ data:
     drain.timeout.ms=2000
 
     classic.remote.storage.force.enable=true
-    auto.create.topics.mode=intercept
+    classic.remote.storage.force.local.retention.ms=21600000
+    # Topics that a producer auto-creates go through the policy too. topicgate reads from the
+    # brokers whether they auto-create. With SASL, give it a login (upstream.sasl.username), or
+    # state the fact in place of upstream.lookups: auto.create.topics.enable=true or false.
+    auto.create.topics.mode=follow
+    upstream.lookups=own
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -31,6 +31,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} reaches Kafka, but not every broker that clients want."
 
+      # While Kafka is down the reading fails too, and TopicgateClusterUnreachable says so.
+      - alert: TopicgateProfileStale
+        expr: topicgate_cluster_profile_stale == 1 and topicgate_upstream_up == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot read the brokers' settings. Its log has the cause."
+
+      - alert: TopicgateProfileMissing
+        expr: increase(topicgate_cluster_profile_misses_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} had to decide without knowing the brokers' settings."
+
       - alert: TopicgateReloadFailed
         expr: topicgate_config_last_reload_successful == 0
         labels: {severity: warning}

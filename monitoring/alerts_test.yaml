@@ -108,3 +108,25 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, reason: bad_reply}
             exp_annotations: {summary: a closed a connection over bad_reply.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'topicgate_cluster_profile_stale{instance="a"}', values: 1x10}
+      - {series: 'topicgate_upstream_up{instance="a"}', values: 1x10}
+      - {series: 'topicgate_cluster_profile_stale{instance="b"}', values: 1x10}
+      - {series: 'topicgate_upstream_up{instance="b"}', values: 0x10}
+      - {series: 'topicgate_cluster_profile_stale{instance="c"}', values: 0x8 1 1}
+      - {series: 'topicgate_upstream_up{instance="c"}', values: 1x10}
+      - {series: 'topicgate_cluster_profile_misses_total{instance="a"}', values: 7x10}
+      - {series: 'topicgate_cluster_profile_misses_total{instance="b"}', values: 0x5 1x5}
+    alert_rule_test:
+      - alertname: TopicgateProfileStale
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a cannot read the brokers' settings. Its log has the cause.}
+      - alertname: TopicgateProfileMissing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: b}
+            exp_annotations: {summary: b had to decide without knowing the brokers' settings.}

@@ -16,7 +16,9 @@ from harness.proxy import Proxy
 
 POLICY = {
     "classic.remote.storage.force.enable": "true",
-    "auto.create.topics.mode": "intercept",
+    "classic.remote.storage.force.local.retention.ms": "21600000",
+    "auto.create.topics.mode": "follow",
+    "upstream.lookups": "own",
     "dlq.validation": "strict",
 }
 TOOLS = {
@@ -62,9 +64,11 @@ def show(proxy: Proxy, line: str, expect: str = "", stdin: str = "", fails: bool
 
 
 def tour(proxy: Proxy) -> None:
-    tiered = r"Configs:.*remote\.storage\.enable=true.*"
+    tiered = r"Configs:(?=.*remote\.storage\.enable=true)(?=.*local\.retention\.ms=21600000).*"
 
-    heading("1. A client creates a topic and does not ask for tiered storage. It gets it.")
+    heading(
+        "1. A client creates a topic and asks for nothing. It is tiered, with six hours on disk."
+    )
     show(proxy, "kafka-topics --create --topic orders", "Created.*")
     show(proxy, "kafka-topics --describe --topic orders", tiered)
 

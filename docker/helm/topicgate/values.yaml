@@ -3,12 +3,21 @@ bootstrapServers: []
 
 # The policy, under topicgate's own keys. A change reaches the running pods, with no restart.
 #   classic.remote.storage.force.enable: true
-#   rules: [retention]
-#   rules.retention.at.most.retention.ms: 2592000000
+#   classic.remote.storage.force.local.retention.ms: 21600000
+#   auto.create.topics.mode: follow # with upstream.lookups in settings
+#   rules: [partitions]
+#   rules.partitions.at.most.partitions: 48
 policy: {}
 
 # Any other setting, such as upstream.security.protocol or log.format. A change replaces the pods.
+#   upstream.lookups: own # read the brokers' settings, such as whether they auto-create topics
 settings: {}
+
+# The password of topicgate's own login, which upstream.lookups needs on a cluster with SASL.
+# Put upstream.sasl.mechanism and upstream.sasl.username in settings.
+upstreamLogin:
+  secretName: "" # a Secret that exists already
+  password: password # its key
 
 image:
   repository: topicgate

@@ -14,7 +14,7 @@ from harness.proxy import ROOT
 
 SAMPLES = sorted((ROOT / "conf" / "examples").iterdir())
 PAGES = [*ROOT.glob("README.md"), *sorted((ROOT / "docs").glob("**/*.md"))]
-WORDS = re.compile(r"\b(true|intercept|strict)\b")
+WORDS = re.compile(r"\b(true|follow|own|strict)\b")
 
 SAME_MEANING = {
     "BOM": lambda text: "\ufeff" + text,

@@ -29,6 +29,7 @@ def every_option():
         "image": {"pullSecrets": ["pull"]},
         "service": {"type": "LoadBalancer", "loadBalancerSourceRanges": ["10.0.0.0/8"]},
         "tls": {use: {"secretName": "pem"} for use in ("listener", "upstreamCa", "upstreamClient")},
+        "upstreamLogin": {"secretName": "login"},
         "podLabels": {"team": "platform"},
         "podAnnotations": {"note": "1"},
         "nodeSelector": {"pool": "edge"},

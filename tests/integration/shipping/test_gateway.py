@@ -4,8 +4,9 @@ import signal
 
 import pytest
 
+from harness.kafka_security import password_of
 from harness.kubernetes import gateway, render
-from harness.librdkafka import Librdkafka
+from harness.librdkafka import Librdkafka, login
 from harness.load import LibrdkafkaLoad
 from harness.ports import free_ports
 from harness.sandbox import round_trip
@@ -113,4 +114,24 @@ def test_sni_with_certificates_on_both_sides(
 
     assert brokers == {f"b1.kafka.test:{port}"}
     assert {record["principal"] for record in records} == {"User:CN=alice"}
+    assert direct.configs(name) == {"retention.ms": "2592000000"}
+
+
+def test_its_own_login_tells_it_that_the_brokers_auto_create(
+    image, kafka, direct, values, port, name, tmp_path
+):
+    direct.allow("alice", "topic", name, "ALL")
+    direct.allow("topicgate", "broker", "kafka-cluster", "DESCRIBE", "DESCRIBE_CONFIGS")
+    (tmp_path / "password").write_text(password_of("topicgate"))
+    values["policy"]["auto.create.topics.mode"] = "follow"
+    values["bootstrapServers"] = [kafka.address("SASL_PLAINTEXT")]
+    values["upstreamLogin"] = {"secretName": "login"}
+    values["settings"] = {
+        "upstream.lookups": "own",
+        "upstream.security.protocol": "SASL_PLAINTEXT",
+        "upstream.sasl.mechanism": "PLAIN",
+        "upstream.sasl.username": "topicgate",
+    }
+    with gateway(render(values), kafka, image, {"login": {"password": tmp_path / "password"}}):
+        Librdkafka(f"127.0.0.1:{port}", login("alice")).produce(name, ["a"])
     assert direct.configs(name) == {"retention.ms": "2592000000"}

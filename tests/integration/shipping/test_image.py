@@ -36,7 +36,8 @@ def test_the_sidecar_protects_its_application(image, kafka, direct, name):
         assert pod.passes("liveness")
         pod.container.stop()
         assert [record["resource"] for record in pod.container.audit()] == [name]
-    assert direct.configs(name) == {"remote.storage.enable": "true"}
+    tiered = {"remote.storage.enable": "true", "local.retention.ms": "21600000"}
+    assert direct.configs(name) == tiered
 
 
 def test_the_compose_service_applies_its_policy(image, kafka, direct, name):

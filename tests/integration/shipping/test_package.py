@@ -42,6 +42,7 @@ def test_the_samples_comments_are_valid_settings(unpacked, tmp_path):
     explain = [unpacked / "usr/bin/topicgate", "explain", "--config", config, "--topic", "orders"]
     assert json.loads(run(*explain, "--json"))["configs"] == {
         "remote.storage.enable": "true",
+        "local.retention.ms": "21600000",
         "retention.ms": "604800000",
     }
 
@@ -56,7 +57,7 @@ def test_systemd_accepts_the_unit(unpacked):
 def test_the_man_page_has_every_command_and_option(unpacked):
     source = gzip.decompress((unpacked / "usr/share/man/man1/topicgate.1.gz").read_bytes())
     page = run("sh", "-c", "groff -man -ww -Tascii -P-cbou -rHY=0 2>&1", input=source.decode())
-    assert "warning" not in page
+    assert "warning:" not in page
     usage = run(BINARY, "--help")
     commands = re.findall(r"^ +(\w+)  ", usage.partition("ubcommands:")[2].split("\n\n")[0], re.M)
     assert "serve" in commands

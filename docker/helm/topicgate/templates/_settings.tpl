@@ -48,6 +48,9 @@ upstream.ssl.ca.location: /etc/topicgate/upstream-ca/{{ $tls.upstreamCa.certific
 upstream.ssl.certificate.location: /etc/topicgate/upstream-client/{{ $tls.upstreamClient.certificate }}
 upstream.ssl.key.location: /etc/topicgate/upstream-client/{{ $tls.upstreamClient.key }}
 {{- end }}
+{{- if (.Values.upstreamLogin).secretName }}
+upstream.sasl.password.file: /etc/topicgate/upstream-login/{{ .Values.upstreamLogin.password | default "password" }}
+{{- end }}
 {{- end }}
 
 {{/* What needs a restart goes on the command line, where a change makes Kubernetes replace pods. */}}

@@ -1,7 +1,8 @@
 {{- $secrets := dict }}
 {{- range $use, $secret := .Values.tls }}
   {{- with $secret.secretName }}{{ $_ := set $secrets (kebabcase $use) . }}{{ end }}
-{{- end -}}
+{{- end }}
+{{- with (.Values.upstreamLogin).secretName }}{{ $_ := set $secrets "upstream-login" . }}{{ end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
