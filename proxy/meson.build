@@ -87,6 +87,7 @@ server_dep = declare_dependency(
     'server/advertiser.cpp',
     'server/connection.cpp',
     'server/connection_setup.cpp',
+    'server/cpu_quota.cpp',
     'server/listeners.cpp',
     'server/reloader.cpp',
     'server/resources.cpp',

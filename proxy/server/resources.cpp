@@ -4,24 +4,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <fstream>
-#include <optional>
+
+#include "proxy/server/cpu_quota.h"
 
 namespace topicgate {
-namespace {
-
-// A container sees its own cgroup at the root. "max" and -1 mean no quota.
-std::optional<long> cpu_quota() {
-  long quota = 0;
-  long period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
-}
-
-}  // namespace
 
 std::size_t worker_count(const conf::Settings& settings) {
   if (settings.network_threads > 0) return settings.network_threads;

@@ -1,6 +1,7 @@
 test('proxy', executable('proxy_tests',
   'auto_creation_test.cpp',
   'closing_test.cpp',
+  'cpu_quota_test.cpp',
   'directory_test.cpp',
   'flow_test.cpp',
   'login_test.cpp',
