@@ -8,7 +8,7 @@ namespace {
 constexpr auto address_rows = std::to_array<Setting>({
   {"bootstrap.servers", {Kind::addresses}, "(required)", at_start,
    into<&Settings::upstream, &UpstreamSettings::bootstrap_servers>,
-   "The cluster. The addresses are tried in turn."},
+   "The cluster. Clients are spread over the addresses, and one that does not answer is passed over."},
 });
 // clang-format on
 

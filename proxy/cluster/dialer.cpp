@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <system_error>
+#include <utility>
 
 namespace topicgate {
 namespace {
@@ -59,22 +60,21 @@ void Dialer::find_candidates() {
       failed_address_ = known;
       if (known) hosts_.push_back(*known);
       return try_next();
-    case Stage::known_address: {
+    case Stage::known_address:
       stage_ = Stage::refreshed;
-      // A server that accepts and then hangs is told from a good one only by a probe.
-      const bool choice_is_blind =
-          !context_.discovery.has_probed() && context_.settings.bootstrap_servers.size() > 1;
-      const bool probe_can_tell = destination_.node_id && !context_.settings.sasl;
-      return choice_is_blind || probe_can_tell ? await_probe() : try_next();
-    }
+      return destination_.node_id && !context_.settings.sasl ? await_probe() : try_next();
     case Stage::refreshed:
       stage_ = Stage::last_resort;
       if (known && known != failed_address_) {
         hosts_.push_back(*known);
-      } else if (!destination_.node_id || context_.discovery.wants_login()) {
+      } else if (!destination_.node_id || (context_.discovery.wants_login() && !met_own_port_)) {
         destination_.unconfirmed = destination_.node_id.has_value();
-        for (conf::Address& address : context_.directory.entry_points()) {
+        for (conf::Address& address : context_.directory.next_entry_points()) {
           if (address != failed_address_) hosts_.push_back(std::move(address));
+        }
+        if (context_.settings.bootstrap_servers.size() > 1 && hosts_.size() > 1) {
+          checking_.emplace();
+          return check_next_host();
         }
       }
       return try_next();
@@ -89,6 +89,38 @@ void Dialer::find_candidates() {
 
 void Dialer::await_probe() {
   context_.discovery.refresh(on_own_loop(*this, context_.mailbox, [this] { try_next(); }));
+}
+
+// The first host to answer is dialled first. If none does, all are dialled, for their errors.
+void Dialer::check_next_host() try {
+  while (checking_ && checking_->asked < hosts_.size()) {
+    const std::size_t index = checking_->asked++;
+    const auto on_answer = [this, index](bool answered) { on_checked(index, answered); };
+    switch (
+        context_.discovery.check(hosts_[index], on_own_loop(*this, context_.mailbox, on_answer))) {
+      case ServerChecks::Outlook::answers:
+        return on_checked(index, true);
+      case ServerChecks::Outlook::open:
+        return timer_.after(ServerChecks::head_start);
+      case ServerChecks::Outlook::doubtful:
+        break;
+    }
+  }
+} catch (const std::system_error&) {  // no thread can be started
+  checking_.reset();
+  try_next();
+}
+
+void Dialer::on_checked(std::size_t index, bool answered) {
+  if (!checking_) return;
+  if (answered) {
+    std::swap(hosts_.front(), hosts_[index]);
+  } else if (++checking_->failed < hosts_.size()) {
+    if (index + 1 == checking_->asked) check_next_host();
+    return;
+  }
+  checking_.reset();
+  try_next();
 }
 
 void Dialer::resolve_next_host() {
@@ -114,6 +146,13 @@ void Dialer::on_resolved(const Resolution& resolution) {
 void Dialer::connect_next_address() {
   const SocketAddress address = addresses_.front();
   addresses_.pop_front();
+  if (context_.own_ports.include(address)) {
+    met_own_port_ = true;
+    note_failure(
+        "this is topicgate's own port, so it would dial itself; correct the broker's "
+        "advertised.listeners, bootstrap.servers or listen");
+    return timer_.after({});
+  }
   socket_ = begin_connect(address);
   watch_.emplace(context_.loop, socket_.get(), [this](int) { shared_from_this()->on_writable(); });
   watch_->want(UV_WRITABLE);
@@ -128,6 +167,7 @@ void Dialer::on_writable() {
 }
 
 void Dialer::on_timeout() {
+  if (checking_) return check_next_host();
   if (resolving_) note_failure("its name was not resolved within upstream.connect.timeout.ms");
   if (socket_) note_failure("no answer within upstream.connect.timeout.ms");
   try_next();

@@ -45,13 +45,23 @@ std::size_t Directory::known_brokers() const {
 }
 
 std::vector<conf::Address> Directory::entry_points() const {
+  const std::scoped_lock lock(mutex_);
+  return entry_points_from(preferred_);
+}
+
+std::vector<conf::Address> Directory::next_entry_points() {
+  const std::scoped_lock lock(mutex_);
+  const std::size_t count = bootstrap_servers_.size();
+  return entry_points_from(count > 1 ? bootstrap_servers_[turn_++ % count] : preferred_);
+}
+
+std::vector<conf::Address> Directory::entry_points_from(const conf::Address& first) const {
   std::vector<conf::Address> addresses;
   std::set<conf::Address> seen;
   const auto add = [&](const conf::Address& address) {
     if (seen.insert(address).second) addresses.push_back(address);
   };
-  const std::scoped_lock lock(mutex_);
-  add(preferred_);
+  add(first);
   std::ranges::for_each(bootstrap_servers_, add);
   for (const auto& [node_id, address] : brokers_) add(address);
   return addresses;

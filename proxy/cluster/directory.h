@@ -24,12 +24,17 @@ class Directory {
 
   // Where to reach any broker: the one that answered last, the bootstrap servers, then the rest.
   [[nodiscard]] std::vector<conf::Address> entry_points() const;
+  // Likewise, but each call starts at the next bootstrap server, to spread the clients.
+  [[nodiscard]] std::vector<conf::Address> next_entry_points();
   void prefer(const conf::Address& address);
 
  private:
+  [[nodiscard]] std::vector<conf::Address> entry_points_from(const conf::Address& first) const;
+
   const std::vector<conf::Address> bootstrap_servers_;
 
   mutable std::mutex mutex_;
+  std::size_t turn_ = 0;
   std::map<std::int32_t, conf::Address> brokers_;
   conf::Address preferred_;
 };

@@ -46,11 +46,18 @@ void Discovery::refresh(std::function<void()> callback) {
   changed_.notify_all();
 }
 
+ServerChecks::Outlook Discovery::check(const conf::Address& address,
+                                       ServerChecks::Callback callback) {
+  const std::scoped_lock lock(mutex_);
+  return checks_.check(address, tls_, std::move(callback));
+}
+
 bool Discovery::stop(conf::Milliseconds patience) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
-  return changed_.wait_for(lock, patience, [this] { return stopped_; });
+  return changed_.wait_for(lock, patience, [this] { return stopped_; }) &&
+         checks_.wait_until_idle(patience);
 }
 
 void Discovery::run() {

@@ -14,6 +14,7 @@
 #include "conf/settings.h"
 #include "proxy/cluster/directory.h"
 #include "proxy/cluster/own_profile.h"
+#include "proxy/cluster/server_checks.h"
 #include "proxy/tls/context.h"
 
 namespace topicgate {
@@ -29,11 +30,12 @@ class Discovery {
   void use(TlsSide tls);
   // Calls back, on the probing thread, after a probe that began later than this call.
   void refresh(std::function<void()> callback);
+  [[nodiscard]] ServerChecks::Outlook check(const conf::Address& address,
+                                            ServerChecks::Callback callback);
   // False if a probe is still stuck in the network after that long.
   [[nodiscard]] bool stop(conf::Milliseconds patience);
 
   [[nodiscard]] bool up() const { return health_ == Health::up; }
-  [[nodiscard]] bool has_probed() const { return health_ != Health::unknown; }
   [[nodiscard]] bool wants_login() const { return wants_login_; }
 
  private:
@@ -51,6 +53,7 @@ class Discovery {
   Log& log_;
   std::atomic<Health> health_ = Health::unknown;
   std::atomic<bool> wants_login_;
+  ServerChecks checks_{settings_.connect_timeout};
 
   std::mutex mutex_;
   std::condition_variable changed_;

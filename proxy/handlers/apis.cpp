@@ -25,7 +25,7 @@ const ApiTable& handled_apis() {
            .takes_zone = true},
           {find_coordinator, nullptr, rewrite_whole},
           {sasl_handshake, always<relay_sasl_handshake>},
-          {api_versions, nullptr, limit_versions},
+          {api_versions, choose_for_api_versions, limit_versions},
           {create_topics, always<judge_create_topics>},
           {.api = describe_configs,
            .choose = choose_for_describe_configs,

@@ -11,6 +11,7 @@ namespace topicgate {
                                                   const RequestHead& head);
 [[nodiscard]] Handler choose_for_streams_heartbeat(const SessionState& state,
                                                    const RequestHead& head);
+[[nodiscard]] Handler choose_for_api_versions(const SessionState& state, const RequestHead& head);
 // Its handler ends the connection unless that leads to the broker that the client dialled.
 [[nodiscard]] Handler choose_broker_confirmation(const SessionState& state,
                                                  const RequestHead& head);

@@ -1,37 +1,18 @@
 // Logins go to the broker byte for byte. We only watch, to learn the principal and where it ends.
-#include <fmt/format.h>
-
+#include "codec/errors.h"
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
+#include "proxy/handlers/confirm_broker.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/lookup.h"
 
 namespace topicgate {
 namespace {
 
-Task<> confirm_broker(Exchange& exchange) {
-  Destination& destination = *exchange.state().destination;
-  const auto brokers = co_await look_up_brokers(exchange);
-  const auto wanted = brokers.find(*destination.node_id);
-  if (wanted == brokers.end()) {
-    throw Failure(CloseReason::upstream_unreachable,
-                  fmt::format("the cluster has no broker {}", *destination.node_id));
-  }
-  if (wanted->second != destination.address) {
-    throw Failure(CloseReason::wrong_broker,
-                  fmt::format("its login has shown that broker {} is at {}; it will reconnect",
-                              wanted->first, wanted->second.text()));
-  }
-  destination.unconfirmed = false;
-}
-
-// The last reply of a login is held back until the broker is confirmed, so that a client who is
-// sent away has not yet sent a record.
-Task<> finish_round(Exchange& exchange, std::string_view accepted_token, codec::ByteView reply) {
-  SessionState& state = exchange.state();
-  if (state.login.accept_token(accepted_token) && state.destination->unconfirmed) {
-    co_await confirm_broker(exchange);
-  }
+// The reply is held back until the broker is confirmed, so that a client who is sent away has not
+// yet sent a record.
+Task<> finish_round(Exchange& exchange, std::string_view token, std::string_view challenge,
+                    codec::ByteView reply) {
+  co_await confirm_broker_after(exchange, exchange.state().login.accept_token(token, challenge));
   exchange.answer(reply);
 }
 
@@ -61,7 +42,7 @@ Task<> relay_sasl_authenticate(Exchange& exchange) {
   const auto response = Exchange::decode_reply<codec::SaslAuthenticateResponse>(
       reply, exchange.api(), exchange.version());
   if (response.body.error_code != codec::error::none) co_return exchange.answer(reply);
-  co_await finish_round(exchange, request.body.auth_bytes, reply);
+  co_await finish_round(exchange, request.body.auth_bytes, response.body.auth_bytes, reply);
 }
 
 // A broker refuses a bare token by hanging up, so any reply is an acceptance.
@@ -69,15 +50,7 @@ Task<> relay_bare_token(Exchange& exchange) {
   const codec::Bytes& frame = exchange.frame().bytes;
   const std::string token(frame.begin() + codec::size_prefix_bytes, frame.end());
   const codec::Bytes reply = co_await exchange.round_trip(frame);
-  co_await finish_round(exchange, token, reply);
-}
-
-Handler choose_broker_confirmation(const SessionState& state, const RequestHead& head) {
-  using enum codec::Api;
-  if (!state.destination->unconfirmed) return nullptr;
-  const bool part_of_login =
-      head.api == api_versions || head.api == sasl_handshake || head.api == sasl_authenticate;
-  return part_of_login ? nullptr : confirm_broker;
+  co_await finish_round(exchange, token, {}, reply);
 }
 
 }  // namespace topicgate

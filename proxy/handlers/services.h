@@ -5,6 +5,7 @@
 #include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/handlers/creation_backoff.h"
+#include "proxy/handlers/login_lengths.h"
 #include "proxy/handlers/refused_names.h"
 #include "proxy/observe/log.h"
 
@@ -17,6 +18,7 @@ struct HandlerServices {
   OwnProfile& own_profile;
   RefusedNames refused_names;
   CreationBackoff creation_backoff;
+  LoginLengths login_lengths;
   std::atomic<bool> told_auto_creation_unknown = false;
 };
 

@@ -37,11 +37,13 @@ Fd open_socket(const SocketAddress& address) {
 
 }  // namespace
 
-std::string SocketAddress::text() const {
+std::string SocketAddress::host() const {
   std::array<char, INET6_ADDRSTRLEN> host{};
   uv_ip_name(&any, host.data(), host.size());
-  return conf::Address{host.data(), port()}.text();
+  return host.data();
 }
+
+std::string SocketAddress::text() const { return conf::Address{host(), port()}.text(); }
 
 Resolution resolve(const conf::Address& address, bool literal_only) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV | (literal_only ? AI_NUMERICHOST : 0),

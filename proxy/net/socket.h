@@ -22,6 +22,7 @@ struct SocketAddress {
 
   [[nodiscard]] std::uint16_t port() const { return ntohs(v4.sin_port); }
   void set_port(std::uint16_t port) { v4.sin_port = htons(port); }  // one offset in both families
+  [[nodiscard]] std::string host() const;
   [[nodiscard]] std::string text() const;
 };
 

@@ -61,7 +61,7 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
 
 std::vector<std::unique_ptr<Worker>> Server::start_workers(const Runtime& runtime) {
   const Services services{log_,        handlers_,  collected_, directory_,
-                          advertiser_, discovery_, resolver_};
+                          advertiser_, discovery_, resolver_,  own_ports_};
   std::vector<std::unique_ptr<Worker>> workers(worker_count_);
   for (auto& worker : workers) worker = std::make_unique<Worker>(services, runtime);
   return workers;

@@ -57,6 +57,7 @@ class Server {
   Budget collected_;
   Resolver resolver_;
   Directory directory_{settings_->upstream.bootstrap_servers};
+  const OwnPorts own_ports_{settings_->listener};
   Advertiser advertiser_{settings_->listener, listeners_, log_};
   OwnProfile own_profile_{log_};
   HandlerServices handlers_{log_, audit_, own_profile_};

@@ -22,6 +22,7 @@ struct Services {
   Advertiser& advertiser;
   Discovery& discovery;
   Resolver& resolver;
+  const OwnPorts& own_ports;
 };
 
 // The public methods are for other threads.

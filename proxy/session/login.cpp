@@ -33,34 +33,47 @@ std::optional<std::string> scram_principal(std::string_view token) {
 Login::Token Login::first_token_of(std::string_view mechanism) {
   if (mechanism == "PLAIN") return Token::plain;
   if (mechanism == "SCRAM-SHA-256" || mechanism == "SCRAM-SHA-512") return Token::scram_first;
-  return Token::none;
+  if (mechanism == "OAUTHBEARER") return Token::bearer;
+  return mechanism == "AWS_MSK_IAM" ? Token::signature : Token::opaque;
 }
 
 bool Login::can_follow(std::string_view mechanism) {
-  return first_token_of(mechanism) != Token::none;
+  const Token first = first_token_of(mechanism);
+  return first == Token::plain || first == Token::scram_first;
 }
 
 void Login::accept_handshake(std::string_view mechanism, bool bare_tokens) {
   expected_ = first_token_of(mechanism);
   bare_tokens_ = bare_tokens;
+  mechanism_ = mechanism;
+  rounds_ = 0;
 }
 
-bool Login::accept_token(std::string_view token) {
+Login::Round Login::accept_token(std::string_view token, std::string_view challenge) {
+  ++rounds_;
   switch (std::exchange(expected_, Token::none)) {
     case Token::none:
-      return false;
+      break;
     case Token::plain:
       principal_ = plain_principal(token);
-      return true;
+      return Round::last;
     case Token::scram_first:
       claimed_ = scram_principal(token);
       expected_ = Token::scram_final;
-      return false;
+      break;
     case Token::scram_final:
       principal_ = std::exchange(claimed_, std::nullopt);
-      return true;
+      return Round::last;
+    case Token::bearer:
+      // RFC 7628: a challenge is a refusal, which the client still has to acknowledge.
+      return challenge.empty() ? Round::last : Round::not_last;
+    case Token::signature:
+      return Round::last;
+    case Token::opaque:
+      expected_ = Token::opaque;
+      return Round::unknown;
   }
-  return false;
+  return Round::not_last;
 }
 
 }  // namespace topicgate

@@ -1,5 +1,6 @@
 """After a restart, clients come straight to broker ports that the proxy knows nothing about."""
 
+import struct
 import threading
 
 import pytest
@@ -102,6 +103,86 @@ def test_a_cold_login_under_handshake_v0(start, connect, broker, add_broker, nod
     else:
         assert client.read_to_end() == b""
         proxy.wait_metric("connections_closed_total", 1, reason="wrong_broker")
+
+
+def take_rounds(broker, rounds: int, last_challenge: bytes, hangs_up: bool = True) -> None:
+    """Any mechanism logs in at this broker, with the tokens b"1", b"2" and so on.
+
+    In the middle of a login, Metadata gets a hang-up, or else an empty reply.
+    """
+
+    def authenticate(seen):
+        complete = int(seen.body.auth_bytes) == rounds
+        seen.connection.user = "alice" if complete or not hangs_up else None
+        seen.connection.complete = complete
+        return {"auth_bytes": last_challenge if complete else b""}
+
+    broker.hooks[Api.SaslHandshake] = lambda _: {}
+    broker.hooks[Api.SaslAuthenticate] = authenticate
+    broker.hooks[Api.Metadata] = lambda seen: None if seen.connection.complete else {"brokers": []}
+
+
+@pytest.mark.parametrize("node_id", [0, 1], ids=["right", "wrong"])
+@pytest.mark.parametrize("hangs_up", [True, False], ids=["hang-up", "empty reply"])
+@pytest.mark.parametrize(
+    ("mechanism", "rounds", "last_challenge"),
+    [
+        ("OAUTHBEARER", 1, b""),
+        ("AWS_MSK_IAM", 1, b"{}"),
+        ("HOME-MADE", 1, b""),
+        ("GSSAPI", 3, b"x"),
+    ],
+)
+def test_no_record_is_lost_under_any_mechanism(
+    start, connect, broker, add_broker, mechanism, rounds, last_challenge, hangs_up, node_id
+):
+    broker.users = USERS
+    brokers = [broker, add_broker(1)]
+    for each in brokers:
+        take_rounds(each, rounds, last_challenge, hangs_up)
+    proxy = start({"upstream.security.protocol": "SASL_PLAINTEXT"})
+
+    def log_in():
+        client = connect(proxy, node_id)
+        client.call(Api.ApiVersions, 3)
+        client.call(Api.SaslHandshake, 1, mechanism=mechanism)
+        for token in range(1, rounds + 1):
+            client.call(Api.SaslAuthenticate, 2, auth_bytes=b"%d" % token)
+        return client
+
+    for _ in range(rounds - 1 + node_id):
+        with pytest.raises(EOFError):
+            log_in()
+        proxy.wait_metric("connections_active", 0)
+    frames = [produce(records=b"%d" % n, acks=0) for n in range(5)]
+    log_in().send(b"".join(frames))
+    assert [seen.frame for seen in brokers[node_id].received(Api.Produce, 5)] == frames
+    assert not brokers[1 - node_id].received(Api.Produce)
+
+
+def test_a_refused_bearer_token_reaches_its_owner(start, connect, broker):
+    broker.users = USERS
+    take_rounds(broker, 1, b'{"status":"invalid_token"}')
+    client = connect(start({"upstream.security.protocol": "SASL_PLAINTEXT"}), 1)
+    client.call(Api.SaslHandshake, 1, mechanism="OAUTHBEARER")
+    assert b"invalid_token" in client.call(Api.SaslAuthenticate, 2, auth_bytes=b"1").auth_bytes
+    assert not broker.received(Api.Metadata)
+
+
+def test_only_the_right_broker_is_asked_to_check_its_node_id(start, connect, broker):
+    def api_versions(cluster_id: bytes, node_id: int) -> bytes:
+        head = struct.pack(">hhih", Api.ApiVersions, 5, 1, 4) + b"test\0" + b"\2a\2b"
+        return sized(head + cluster_id + struct.pack(">i", node_id) + b"\0")
+
+    broker.users = USERS
+    client = connect(start({"upstream.security.protocol": "SASL_PLAINTEXT"}), 0)
+    client.send(api_versions(b"\2c", 0))
+    client.read_frame()
+    assert client.log_in("alice", "secret") == 0
+    client.send(api_versions(b"\2c", 0))
+    client.read_frame()
+    asked = [seen.frame for seen in broker.received(Api.ApiVersions)]
+    assert (asked[0], asked[-1]) == (api_versions(b"\0", -1), api_versions(b"\2c", 0))
 
 
 def test_a_wrong_password_is_reported_as_such(start, connect, broker, add_broker):

@@ -51,6 +51,62 @@ def test_a_bootstrap_server_that_accepts_and_says_nothing_is_passed_over(
         connect(proxy).ping()
 
 
+def test_bootstrap_connections_are_spread(start, connect, broker, add_broker):
+    brokers = [broker, add_broker(1), add_broker(2)]
+    proxy = start({"bootstrap.servers": [each.address for each in brokers]})
+    for _ in range(30):
+        connect(proxy).ping()
+    # On a busy machine a server may be slow enough to lose a turn.
+    assert all(len(each.received(Api.Heartbeat)) >= 5 for each in brokers)
+
+
+@pytest.mark.parametrize("silent", [0, 2])
+def test_a_bootstrap_server_that_falls_silent_gets_no_client(
+    start, connect, broker, add_broker, silent
+):
+    brokers = [broker, add_broker(1), add_broker(2)]
+    proxy = start(
+        {"bootstrap.servers": [each.address for each in brokers]}
+        | {"upstream.connect.timeout.ms": 600_000}
+    )
+    proxy.wait_metric("upstream_up", 1)
+    release = brokers[silent].stall(Api.ApiVersions)
+    brokers[silent].probe_hooks = brokers[silent].hooks
+    for client in [connect(proxy) for _ in range(14)]:
+        client.call(Api.ApiVersions, 3)
+    assert not brokers[silent].requests
+
+    release.set()
+    wait_until(lambda: connect(proxy).ping() or brokers[silent].requests)
+
+
+@pytest.mark.parametrize("protocol", ["PLAINTEXT", "SASL_PLAINTEXT"])
+@pytest.mark.parametrize(
+    ("listen", "host"),
+    [
+        ("127.0.0.1", "localhost"),
+        ("127.0.0.1", "::ffff:127.0.0.1"),
+        ("0.0.0.0", "127.0.0.2"),
+        ("[::]", "127.0.0.1"),
+    ],
+)
+def test_a_broker_that_advertises_our_own_port(start, connect, broker, listen, host, protocol):
+    settings = {"advertised.host": "localhost", "upstream.security.protocol": protocol}
+    proxy = start(settings, host=listen)
+    broker.state.addresses[1] = (host, proxy.broker_port(1))
+    assert len(advertised(connect(proxy))) == 2
+    assert connect(proxy, 1).read_to_end() == b""
+    proxy.wait_log("cannot reach broker 1: .*topicgate's own port.*advertised.listeners")
+    assert proxy.metric("connections_accepted_total") == 2
+
+
+def test_a_broker_with_our_port_on_another_address_is_reached(start, connect, add_broker):
+    proxy = start()
+    second = add_broker(1, host="127.0.0.2", port=proxy.broker_port(1))
+    connect(proxy, 1).ping()
+    assert second.received(Api.Heartbeat)
+
+
 def test_an_ipv6_bootstrap_server(start, connect, add_broker):
     second = add_broker(1, host="::1")
     proxy = start({"bootstrap.servers": second.address})

@@ -1,0 +1,23 @@
+// The ports on which topicgate takes clients. Dialling one would start an endless chain of
+// connections, as each would dial the next.
+#pragma once
+
+#include <vector>
+
+#include "conf/settings.h"
+#include "proxy/net/socket.h"
+
+namespace topicgate {
+
+class OwnPorts {
+ public:
+  explicit OwnPorts(const conf::ListenerSettings& listener);
+
+  [[nodiscard]] bool include(const SocketAddress& address) const;
+
+ private:
+  std::vector<std::uint16_t> ports_;
+  conf::Address bound_;  // a literal
+};
+
+}  // namespace topicgate

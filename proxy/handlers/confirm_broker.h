@@ -1,0 +1,15 @@
+// After a cold start, a client may dial the port of a broker whose address only a login can reveal.
+// It then logs in at any broker, and must not send a record until that has proved the right one.
+#pragma once
+
+#include "proxy/session/exchange.h"
+
+namespace topicgate {
+
+// Returns if the connection leads to the broker that the client dialled, and ends it otherwise.
+Task<> confirm_broker(Exchange& exchange);
+
+// Await this before the client gets the reply to a round of its login, which may be the last.
+Task<> confirm_broker_after(Exchange& exchange, Login::Round round);
+
+}  // namespace topicgate
