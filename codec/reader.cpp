@@ -48,7 +48,7 @@ std::optional<std::size_t> Reader::count() {
   return admit(*size);
 }
 
-std::size_t Reader::list_size() { return length<std::int32_t>().value_or(0); }
+std::optional<std::size_t> Reader::nullable_list_size() { return length<std::int32_t>(); }
 
 std::optional<std::string_view> Reader::string_view() {
   const auto size = string_length();

@@ -56,7 +56,8 @@ class Reader : public Format {
   }
 
   // For a caller that reads the entries itself, so they need not have arrived. Null is 0.
-  [[nodiscard]] std::size_t list_size();
+  [[nodiscard]] std::size_t list_size() { return nullable_list_size().value_or(0); }
+  [[nodiscard]] std::optional<std::size_t> nullable_list_size();
   // A nullable string, in place.
   [[nodiscard]] std::optional<std::string_view> string_view();
 

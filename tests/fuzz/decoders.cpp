@@ -1,7 +1,10 @@
 // Input: the API key, plus 128 for a response; the version; the frame from its correlation id on.
+#include <nlohmann/json.hpp>
+
 #include "codec/addresses.h"
 #include "codec/frame.h"
 #include "codec/request_head.h"
+#include "codec/summary.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/codec/message_types.h"
 
@@ -55,6 +58,11 @@ void check_addresses(ByteView frame, Api api, std::int16_t version) {
   require(twice == once, "rewriting twice equals rewriting once");
 }
 
+void check_summary(const Summary& summary, ByteView frame) {
+  const auto text = summary.dump(-1, ' ', true, Summary::error_handler_t::replace);
+  require(text.size() <= 64 * frame.size(), "a summary grows no faster than its message");
+}
+
 void check_decoders(ByteView input) {
   const std::uint8_t selector = take_byte(input);
   const std::uint8_t version = take_byte(input);
@@ -66,10 +74,13 @@ void check_decoders(ByteView input) {
     const auto header = decode_request_header(frame);
     require(!header || (header->api == api && header->version == version), "the header is read");
     if (api == Api::produce) check_produce_head(frame);
+    check_summary(summarize_request(frame), frame);
+    require(!is_commit_of_member(frame) || header, "a member's commit has a header");
     testing::with_request_type(api, [&]<class Body>(const Body&) { check_request<Body>(frame); });
   } else {
     const Bytes frame = framed({}, input);
     check_addresses(frame, api, version);
+    check_summary(summarize_response(frame, api, version), frame);
     testing::with_response_type(
         api, [&]<class Body>(const Body&) { check_response<Body>(frame, api, version); });
   }

@@ -19,9 +19,11 @@ def newest(kind):
 
 
 def decoders():
-    for api, v in (newest("request") | newest("produce")).items():
+    for api, v in (newest("request") | newest("summarized_request") | newest("produce")).items():
         yield f"{api}Request", bytes([v["key"], v["version"]]) + v["frame"][8:]
-    for api, v in (newest("response") | newest("addresses")).items():
+    for api, v in (
+        newest("response") | newest("summarized_response") | newest("addresses")
+    ).items():
         yield f"{api}Response", bytes([128 + v["key"], v["version"]]) + v["frame"][4:]
 
 

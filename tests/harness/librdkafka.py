@@ -64,6 +64,13 @@ class Librdkafka:
     def add_partitions(self, topic: str, total: int) -> None:
         _only(self.admin.create_partitions([NewPartitions(topic, total)]))
 
+    def delete(self, topic: str) -> None:
+        _only(self.admin.delete_topics([topic]))
+
+    def truncate(self, topic: str, offset: int) -> None:
+        """Of partition 0."""
+        _only(self.admin.delete_records([TopicPartition(topic, 0, offset)]))
+
     def topics(self) -> dict:
         return self.admin.list_topics(timeout=PATIENCE).topics
 

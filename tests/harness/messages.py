@@ -21,24 +21,39 @@ class Api(enum.IntEnum):
     Produce = 0
     Fetch = 1
     Metadata = 3
+    OffsetCommit = 8
     FindCoordinator = 10
     Heartbeat = 12
     SaslHandshake = 17
     ApiVersions = 18
     CreateTopics = 19
+    DeleteTopics = 20
+    DeleteRecords = 21
+    CreateAcls = 30
     DescribeConfigs = 32
     AlterConfigs = 33
+    AlterReplicaLogDirs = 34
     SaslAuthenticate = 36
     CreatePartitions = 37
+    CreateDelegationToken = 38
+    RenewDelegationToken = 39
+    ExpireDelegationToken = 40
+    DeleteGroups = 42
+    ElectLeaders = 43
     IncrementalAlterConfigs = 44
     AlterPartitionReassignments = 45
+    OffsetDelete = 47
     AlterClientQuotas = 49
     DescribeQuorum = 55
+    UpdateFeatures = 57
     Envelope = 58
     DescribeCluster = 60
+    ListConfigResources = 74
     ShareFetch = 78
     ShareAcknowledge = 79
     StreamsGroupHeartbeat = 88
+    AlterShareGroupOffsets = 91
+    DeleteShareGroupOffsets = 92
 
 
 # Versions that Kafka 4 dropped, and kio with it: the oldest one left, less the later fields.

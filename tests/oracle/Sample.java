@@ -77,6 +77,7 @@ final class Sample {
       case "UINT16" -> 40000 + serial;
       case "INT32" -> 70000 + serial;
       case "INT64" -> 5000000000L + serial;
+      case "FLOAT64" -> serial + 0.5;
       case "UUID" -> new Uuid(0x0102030405060708L, serial);
       case "STRING" -> "\u00e9" + serial;
       case "BYTES" -> ByteBuffer.wrap(("b" + serial).getBytes(StandardCharsets.UTF_8));

@@ -20,8 +20,13 @@ import org.apache.kafka.common.protocol.types.Struct;
 public final class Vectors {
   private static final Set<String> BOTH_WAYS =
       Set.of("AlterConfigs", "AlterPartitionReassignments", "ApiVersions", "CreatePartitions",
-          "CreateTopics", "DescribeConfigs", "IncrementalAlterConfigs", "ListConfigResources",
-          "ListGroups", "Metadata", "SaslAuthenticate", "SaslHandshake", "StreamsGroupHeartbeat");
+          "CreateTopics", "DeleteRecords", "DeleteTopics", "DescribeConfigs",
+          "IncrementalAlterConfigs", "ListConfigResources", "ListGroups", "Metadata",
+          "SaslAuthenticate", "SaslHandshake", "StreamsGroupHeartbeat", "UpdateFeatures");
+  private static final Set<String> SUMMARIZED = Set.of("AlterClientQuotas", "AlterReplicaLogDirs",
+      "AlterShareGroupOffsets", "AlterUserScramCredentials", "CreateAcls", "CreateDelegationToken",
+      "DeleteAcls", "DeleteGroups", "DeleteShareGroupOffsets", "ElectLeaders",
+      "ExpireDelegationToken", "OffsetCommit", "OffsetDelete", "RenewDelegationToken");
   private static final Set<String> READDRESSED_WHOLE =
       Set.of("DescribeCluster", "FindCoordinator", "Metadata", "Produce", "ShareAcknowledge");
   private static final Set<String> WITH_RECORDS = Set.of("Fetch", "ShareFetch");
@@ -59,6 +64,12 @@ public final class Vectors {
     if (BOTH_WAYS.contains(api.name)) {
       Struct body = sample(api.requestSchemas(), false);
       printFrame("request", request(body), "fields", Sample.json(body));
+    }
+    if (SUMMARIZED.contains(api.name)) {
+      Struct asked = sample(api.requestSchemas(), false);
+      printFrame("summarized_request", request(asked), "fields", Sample.json(asked));
+      Struct told = reply(false);
+      printFrame("summarized_response", response(told), "fields", Sample.json(told));
     }
     if (api.name.equals("Produce")) {
       Struct body = new Sample(shape, 0, false).struct(api.requestSchemas()[version], 0);

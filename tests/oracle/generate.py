@@ -20,9 +20,8 @@ OLDER_VERSION = "3.9.1"
 
 @functools.cache
 def records(release):
-    command = java_command(
-        "Vectors", sources=sorted(HERE.glob("*.java")), jars=client_jars(release)
-    )
+    sources = [HERE / "Sample.java", HERE / "Vectors.java"]
+    command = java_command("Vectors", sources=sources, jars=client_jars(release))
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=120).stdout
     return [json.loads(line) for line in output.splitlines()]
 

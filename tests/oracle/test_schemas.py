@@ -95,7 +95,8 @@ def test_every_reply_that_routes_clients_has_a_vector_that_changes():
 def test_no_decoded_api_has_a_version_without_a_vector(schemas):
     """The unit tests in turn require the codec to know exactly the versions that have vectors."""
     tested = {}
-    for vector in vectors("request", "response", "produce", "addresses", "records"):
+    kinds = ("request", "response", "summarized_request", "produce", "addresses", "records")
+    for vector in vectors(*kinds):
         tested[vector["api"]] = max(vector["version"], tested.get(vector["api"], 0))
     newest = {api: int(schemas[api + "Request"]["validVersions"].split("-")[-1]) for api in tested}
     assert tested == newest

@@ -90,6 +90,15 @@ FIELDS(CreateTopicsRequest::Config, x.name, x.value, x.tags)
 FIELDS(CreateTopicsRequest::Topic, x.name, x.num_partitions, x.replication_factor, x.assignments,
        x.configs, x.tags)
 FIELDS(CreateTopicsRequest, x.topics, x.timeout_ms, x.validate_only, x.tags)
+FIELDS(DeleteRecordsResponse::Partition, x.partition_index, x.low_watermark, x.error_code, x.tags)
+FIELDS(DeleteRecordsResponse::Result, x.name, x.partitions, x.tags)
+FIELDS(DeleteRecordsResponse, x.throttle_time_ms, x.topics, x.tags)
+FIELDS(DeleteRecordsRequest::Partition, x.partition_index, x.offset, x.tags)
+FIELDS(DeleteRecordsRequest::Topic, x.name, x.partitions, x.tags)
+FIELDS(DeleteRecordsRequest, x.topics, x.timeout_ms, x.tags)
+FIELDS(DeleteTopicsResponse::Result, x.name, x.topic_id, x.error_code, x.error_message, x.tags)
+FIELDS(DeleteTopicsResponse, x.throttle_time_ms, x.responses, x.tags)
+FIELDS(DeleteTopicsRequest::Topic, x.name, x.topic_id, x.tags)
 FIELDS(DescribeClusterResponse::Broker, x.broker_id, x.host, x.port, x.rack, x.is_fenced, x.tags)
 FIELDS(DescribeClusterResponse, x.throttle_time_ms, x.error_code, x.error_message, x.endpoint_type,
        x.cluster_id, x.controller_id, x.brokers, x.cluster_authorized_operations, x.tags)
@@ -152,7 +161,20 @@ FIELDS(StreamsGroupHeartbeatRequest, x.group_id, x.member_id, x.member_epoch,
        x.endpoint_information_epoch, x.instance_id, x.rack_id, x.rebalance_timeout_ms, x.topology,
        x.active_tasks, x.standby_tasks, x.warmup_tasks, x.process_id, x.user_endpoint,
        x.client_tags, x.task_offsets, x.task_end_offsets, x.shutdown_application, x.tags)
+FIELDS(UpdateFeaturesResponse::Result, x.feature, x.error_code, x.error_message, x.tags)
+FIELDS(UpdateFeaturesResponse, x.throttle_time_ms, x.error_code, x.error_message, x.results, x.tags)
+FIELDS(UpdateFeaturesRequest::Update, x.feature, x.max_version_level, x.allow_downgrade,
+       x.upgrade_type, x.tags)
+FIELDS(UpdateFeaturesRequest, x.timeout_ms, x.feature_updates, x.validate_only, x.tags)
 
 #undef FIELDS
+
+// One list of ours stands for Kafka's two.
+inline nlohmann::json described(Describe how, const DeleteTopicsRequest& x) {
+  auto fields = described_members("x.topics, x.timeout_ms, x.tags", x.topics, x.timeout_ms, x.tags);
+  auto& names = fields["topic_names"] = nlohmann::json::array();
+  for (const auto& topic : x.topics) names.push_back(described(how, topic.name));
+  return fields;
+}
 
 }  // namespace topicgate::codec::testing

@@ -5,6 +5,7 @@ test('codec', executable('codec_tests',
   'primitives_test.cpp',
   'reply_walker_test.cpp',
   'request_head_test.cpp',
+  'summary_test.cpp',
   'support.cpp',
   dependencies: [codec_dep, doctest_dep, json_dep],
 ))

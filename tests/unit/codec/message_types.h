@@ -7,6 +7,8 @@
 #include "codec/messages/api_versions.h"
 #include "codec/messages/create_partitions.h"
 #include "codec/messages/create_topics.h"
+#include "codec/messages/delete_records.h"
+#include "codec/messages/delete_topics.h"
 #include "codec/messages/describe_cluster.h"
 #include "codec/messages/describe_configs.h"
 #include "codec/messages/find_coordinator.h"
@@ -16,6 +18,7 @@
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
 #include "codec/messages/streams_group_heartbeat.h"
+#include "codec/messages/update_features.h"
 
 namespace topicgate::codec::testing {
 
@@ -37,6 +40,10 @@ bool with_request_type(Api api, auto visit) {
       return found(CreatePartitionsRequest{});
     case Api::create_topics:
       return found(CreateTopicsRequest{});
+    case Api::delete_records:
+      return found(DeleteRecordsRequest{});
+    case Api::delete_topics:
+      return found(DeleteTopicsRequest{});
     case Api::describe_configs:
       return found(DescribeConfigsRequest{});
     case Api::list_config_resources:
@@ -51,6 +58,8 @@ bool with_request_type(Api api, auto visit) {
       return found(SaslHandshakeRequest{});
     case Api::streams_group_heartbeat:
       return found(StreamsGroupHeartbeatRequest{});
+    case Api::update_features:
+      return found(UpdateFeaturesRequest{});
     default:
       return false;
   }

@@ -140,7 +140,7 @@ TEST_CASE("the table of APIs is Kafka's") {
 
 TEST_CASE("the versions with a layout are exactly those that have vectors") {
   std::set<std::pair<Api, std::int16_t>> tested;
-  for (const char* kind : {"response", "addresses", "records"}) {
+  for (const char* kind : {"response", "summarized_response", "addresses", "records"}) {
     for (const Vector& vector : vectors(kind)) tested.emplace(vector.api, vector.version);
   }
   // These hold no address and pass unread.

@@ -1,0 +1,46 @@
+// The layouts of the messages that are only ever read, to be recorded. They are tables and not
+// structs, since nothing looks at a field but by its name. summary.h reads by them.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+#include "codec/api.h"
+
+namespace topicgate::codec {
+
+struct Field {
+  // There is no type that keeps Kafka's `bytes`: in these messages they are all credentials.
+  enum class Type : std::uint8_t {
+    boolean,
+    int8,
+    int16,
+    int32,
+    int64,
+    float64,
+    uuid,
+    string,
+    skipped_string,
+    skipped_bytes,
+    values,   // a list of its one member
+    structs,  // a list of structs with its members
+  };
+
+  std::string_view name;  // Kafka's, in snake case
+  Type type{};
+  std::vector<Field> members;
+  VersionRange versions{0, std::numeric_limits<std::int16_t>::max()};
+};
+
+struct Schema {
+  Api api{};
+  std::vector<Field> request;
+  std::vector<Field> response;
+};
+
+// Null for an API that has none.
+[[nodiscard]] const Schema* schema_of(Api api);
+
+}  // namespace topicgate::codec
