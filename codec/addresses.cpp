@@ -40,12 +40,11 @@ std::optional<Bytes> readdress_metadata(ByteView frame, std::int16_t version,
   return joined(head.bytes, frame.subspan(head.consumed));
 }
 
-std::optional<Bytes> readdress_coordinators(ByteView frame, std::int16_t version,
-                                            const Readdress& readdress) {
+std::optional<Bytes> readdress_coordinator_reply(ByteView frame, std::int16_t version,
+                                                 const Readdress& readdress) {
   auto reply = decode_response<FindCoordinatorResponse>(frame, Api::find_coordinator, version);
   if (!reply) return std::nullopt;
-  readdress_node(reply->body.node_id, reply->body.host, reply->body.port, readdress);
-  readdress_nodes(reply->body.coordinators, readdress);
+  readdress_coordinators(reply->body, readdress);
   return encode_response(reply->header, reply->body, Api::find_coordinator, version);
 }
 
@@ -72,6 +71,11 @@ std::optional<Bytes> readdress_walked(ByteView frame, Api api, std::int16_t vers
 
 }  // namespace
 
+void readdress_coordinators(FindCoordinatorResponse& reply, const Readdress& readdress) {
+  readdress_node(reply.node_id, reply.host, reply.port, readdress);
+  readdress_nodes(reply.coordinators, readdress);
+}
+
 void readdress_brokers(MetadataHead& head, const Readdress& readdress) {
   readdress_nodes(head.brokers, readdress);
 }
@@ -83,7 +87,7 @@ std::optional<Bytes> readdress_reply(ByteView frame, Api api, std::int16_t versi
     case Api::metadata:
       return readdress_metadata(frame, version, readdress);
     case Api::find_coordinator:
-      return readdress_coordinators(frame, version, readdress);
+      return readdress_coordinator_reply(frame, version, readdress);
     case Api::describe_cluster:
       return readdress_cluster(frame, version, readdress);
     case Api::produce:

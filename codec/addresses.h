@@ -12,6 +12,7 @@
 
 namespace topicgate::codec {
 
+struct FindCoordinatorResponse;
 struct MetadataHead;
 
 struct Endpoint {
@@ -24,6 +25,7 @@ struct Endpoint {
 // be well formed, and never for a placeholder: a negative node id or an empty host.
 using Readdress = std::function<void(Endpoint&)>;
 
+void readdress_coordinators(FindCoordinatorResponse& reply, const Readdress& readdress);
 void readdress_brokers(MetadataHead& head, const Readdress& readdress);
 
 // Rewrites a whole frame, whose size may change. Nothing if it is malformed or holds records.

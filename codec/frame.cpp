@@ -23,7 +23,7 @@ Reader open_request(ByteView frame, RequestHeader& header) {
   reader.fields(key, header.version, header.correlation_id, header.client_id);
   header.api = Api{key};
   reader.switch_to(header.api, header.version);
-  reader.fields(header.tags);
+  reader.header_tags(header.tags);
   return reader;
 }
 

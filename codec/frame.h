@@ -35,7 +35,6 @@ template <class Body>
 struct Request {
   RequestHeader header;
   Body body;
-  std::size_t entries{};  // of all its lists, as decoded
 };
 
 template <class Body>
@@ -64,29 +63,56 @@ struct Wire {
 // Works for any API and version, and on a frame that is cut off after its header.
 [[nodiscard]] std::optional<RequestHeader> decode_request_header(ByteView frame);
 
+// Whether the caller has set aside the memory that measure_request() or measure_response() gave.
+enum class Measured : bool { no, yes };
+
 // Bytes after the body are ignored, as by the broker. The caller picks `Body` by the frame's API.
 template <class Body>
-[[nodiscard]] std::optional<Request<Body>> decode_request(ByteView frame) {
+[[nodiscard]] std::optional<Request<Body>> decode_request(ByteView frame,
+                                                          Measured measured = Measured::no) {
   Request<Body> request;
   Reader reader = open_request(frame, request.header);
   if (!is_whole_frame(frame) || !has_layout(reader.api(), reader.version())) return std::nullopt;
+  if (measured == Measured::yes) reader.trust_counts();
   Wire<Body>::read(reader, request.body);
   if (!reader.ok()) return std::nullopt;
-  request.entries = max_request_entries - reader.entries_left();
   return request;
 }
 
 // Bytes after the body are an error: a broker sends none, so the layout would be the wrong one.
 template <class Body>
 [[nodiscard]] std::optional<Response<Body>> decode_response(ByteView frame, Api api,
-                                                            std::int16_t version) {
+                                                            std::int16_t version,
+                                                            Measured measured = Measured::no) {
   if (!is_whole_frame(frame)) return std::nullopt;
   Response<Body> response;
   Reader reader = open_response(frame, {api, version}, response.header);
+  if (measured == Measured::yes) reader.trust_counts();
   Wire<Body>::read(reader, response.body);
   // Checked last, since ApiVersions answers a version that is too new in version 0.
   if (!reader.at_end() || !has_layout(api, reader.version())) return std::nullopt;
   return response;
+}
+
+// The memory that decoding would take, found without taking any.
+template <class Body>
+[[nodiscard]] std::size_t measure_body(Reader reader) {
+  Body body;
+  reader.start_measuring();
+  Wire<Body>::read(reader, body);
+  return reader.measured();
+}
+
+template <class Body>
+[[nodiscard]] std::size_t measure_request(ByteView frame) {
+  RequestHeader header;
+  return measure_body<Body>(open_request(frame, header));
+}
+
+template <class Body>
+[[nodiscard]] std::size_t measure_response(ByteView frame, Api api, std::int16_t version) {
+  ResponseHeader header;
+  return measure_body<Body>(open_response(frame, {api, version}, header));
 }
 
 template <class Body>

@@ -1,5 +1,7 @@
 #include "codec/reader.h"
 
+#include <utility>
+
 #include "codec/varint.h"
 
 namespace topicgate::codec {
@@ -73,7 +75,8 @@ std::size_t Reader::required(std::optional<std::size_t> length) {
 
 void Reader::text(std::string& value, std::size_t size) {
   const ByteView bytes = take(size);
-  value.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (allocates(bytes.size() > std::string().capacity() ? bytes.size() : 0))
+    value.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 void Reader::field(bool& value) {
@@ -96,12 +99,21 @@ void Reader::blob(std::string& value) { text(value, required(length<std::int32_t
 void Reader::field(Tags& tags) {
   tags.clear();
   if (!flexible()) return;
-  for (auto left = admit(varint()); left > 0 && ok_; --left) {
+  const std::size_t size = admit(varint());
+  if (allocates(size * sizeof(Tag))) tags.reserve(std::min(size, trusted_entries_));
+  for (auto left = size; left > 0 && ok_; --left) {
     const std::uint32_t number = varint();
     if (!tags.empty() && number <= tags.back().number) fail();
     const ByteView payload = take(varint());
-    tags.push_back({number, Bytes(payload.begin(), payload.end())});
+    if (allocates(payload.size())) tags.push_back({number, Bytes(payload.begin(), payload.end())});
   }
+}
+
+void Reader::header_tags(Tags& tags) {
+  constexpr std::size_t most_header_tags = 64;
+  const std::size_t for_body = std::exchange(entries_left_, most_header_tags);
+  field(tags);
+  entries_left_ = for_body;
 }
 
 void Reader::skip_tags() {

@@ -25,7 +25,12 @@ class Reader : public Format {
          std::size_t max_entries = std::numeric_limits<std::size_t>::max())
       : Format(format), rest_(bytes), entries_left_(max_entries) {}
 
-  [[nodiscard]] std::size_t entries_left() const { return entries_left_; }
+  // From now on strings and lists are left empty, and the memory that they would take is added up.
+  void start_measuring() { measuring_ = true; }
+  // For input that was measured and paid for: each list takes just the memory that it needs.
+  void trust_counts() { trusted_entries_ = std::numeric_limits<std::size_t>::max(); }
+  [[nodiscard]] std::size_t measured() const { return measured_; }
+
   [[nodiscard]] bool ok() const { return ok_; }
   [[nodiscard]] bool at_end() const { return ok_ && rest_.empty(); }
   [[nodiscard]] std::size_t remaining() const { return rest_.size(); }
@@ -52,7 +57,8 @@ class Reader : public Format {
   void opaque_list(Bytes& encoded, auto skip_entry) {
     const ByteView start = rest_;
     for (auto left = count().value_or(0); left > 0 && ok_; --left) skip_entry(*this);
-    encoded.assign(start.data(), start.data() + (ok_ ? start.size() - rest_.size() : 0));
+    const std::size_t size = ok_ ? start.size() - rest_.size() : 0;
+    if (allocates(size)) encoded.assign(start.data(), start.data() + size);
   }
 
   // For a caller that reads the entries itself, so they need not have arrived. Null is 0.
@@ -64,6 +70,9 @@ class Reader : public Format {
   void skip(std::size_t size) { take(size); }
   void skip_string() { take(string_length().value_or(0)); }
   void skip_tags();
+  // A request header has no tags so far. It is read before anything is measured, so it may have
+  // few.
+  void header_tags(Tags& tags);
 
  private:
   template <std::integral Integer>
@@ -102,11 +111,22 @@ class Reader : public Format {
 
   template <class Entry>
   void entries(std::vector<Entry>& list, std::size_t size) {
-    // An entry is larger in memory than on the wire, so a long list grows as it proves to be there.
-    constexpr std::size_t trusted_size = 256;
     list.clear();
-    list.reserve(std::min(size, trusted_size));
+    if (!allocates(size * sizeof(Entry))) {
+      for (Entry scratch{}; size > 0 && ok_; --size) field(scratch);
+      return;
+    }
+    // An entry is larger in memory than on the wire, so a long list grows as it proves to be
+    // there.
+    list.reserve(std::min(size, trusted_entries_));
     while (list.size() < size && ok_) field(list.emplace_back());
+  }
+
+  // False while measuring.
+  bool allocates(std::size_t bytes) {
+    constexpr std::size_t allocator_overhead = 16;
+    measured_ += bytes == 0 ? 0 : bytes + allocator_overhead;
+    return !measuring_;
   }
 
   ByteView take(std::size_t size) {
@@ -132,6 +152,9 @@ class Reader : public Format {
   ByteView rest_;
   std::size_t entries_left_;
   std::size_t shortfall_ = 0;
+  std::size_t measured_ = 0;
+  std::size_t trusted_entries_ = 256;
+  bool measuring_ = false;
   bool ok_ = true;
 };
 

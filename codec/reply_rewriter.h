@@ -23,6 +23,13 @@ class ReplyRewriter {
   [[nodiscard]] virtual Piece next(ByteView available) = 0;
 };
 
+class UnchangedReply final : public ReplyRewriter {
+ public:
+  [[nodiscard]] Piece next(ByteView available) override {
+    return {Progress::done, available.size()};
+  }
+};
+
 // Nothing if the frame is malformed.
 [[nodiscard]] inline std::optional<Bytes> rewrite_whole(ReplyRewriter&& rewriter, ByteView frame) {
   Bytes result;

@@ -94,7 +94,10 @@ ClientId read_client_id(ByteView frame_so_far) {
   if (end > size_prefix_bytes + read_i32(frame_so_far.data())) return {Progress::malformed};
   if (end > frame_so_far.size()) return {Progress::need_more, end};
   const auto* text = reinterpret_cast<const char*>(frame_so_far.data()) + client_id_offset;
-  return {Progress::done, end, {text, end - client_id_offset}};
+  return {Progress::done,
+          end,
+          {text, end - client_id_offset},
+          read_i16(&frame_so_far[client_id_offset - 2]) < 0};
 }
 
 std::optional<Bytes> extend_client_id(ByteView frame_so_far, const ClientId& client_id,

@@ -21,8 +21,9 @@ struct ProduceHead {
 
 struct ClientId {
   Progress progress{};
-  std::size_t end{};      // its offset in the frame; with need_more, how many bytes to wait for
-  std::string_view text;  // empty for null
+  std::size_t end{};  // its offset in the frame; with need_more, how many bytes to wait for
+  std::string_view text;
+  bool is_null{};
 };
 
 // `frame_so_far` holds at least the size prefix, which is not negative.

@@ -81,14 +81,16 @@ struct ClientZone {
 
 struct Limits {
   std::size_t connections{};
+  std::optional<std::size_t> connections_per_ip;
   std::size_t request_bytes{};
   std::size_t collected_frame_bytes{};
   std::size_t collected_total_bytes{};
   std::size_t requests_in_flight{};
-  std::size_t pipes{};  // per worker; 0 turns splice off
+  std::size_t pipes{};  // 0 turns splice off
   Milliseconds setup_timeout{};
   Milliseconds frame_timeout{};
   Milliseconds close_timeout{};
+  Milliseconds stall_timeout{};
 };
 
 struct DrainSettings {

@@ -14,7 +14,8 @@ constexpr auto process_rows = std::to_array<Setting>({
    "Worker threads."},
   {"splice.max.pipes", range(0, 4096), "16", at_start,
    into<&Settings::limits, &Limits::pipes>,
-   "Pipes per worker for moving large frames inside the kernel. 0 turns splice off."},
+   "0 turns off splice, which moves large frames inside the kernel. Any other number allows it; a "
+   "worker never needs more than one pipe."},
   {"drain.delay.ms", from(0), "0", at_start,
    into<&Settings::drain, &DrainSettings::delay>,
    "After SIGTERM, serve at least this long, so that a load balancer can notice."},

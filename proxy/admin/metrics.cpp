@@ -52,6 +52,10 @@ class Page {
     add(sum(&Counters::buffered_bytes));
     gauge("collected_bytes", "Requests being collected or judged.");
     add(observed_.collected_bytes);
+    gauge("connections_waiting_for_memory", "Connections that wait for collected.total.max.bytes.");
+    add(observed_.waiting_for_memory);
+    gauge("memory_bound_bytes", "The most memory that the connections now open could make it use.");
+    add(observed_.memory_bound);
     counter("endpoints_total", "Broker addresses replaced, and replies whose hints were left out.");
     add(sum(&Counters::endpoints_rewritten), {{"result", "rewritten"}});
     add(sum(&Counters::endpoints_blanked), {{"result", "blanked"}});

@@ -23,6 +23,8 @@ struct Observations {
   LineWriter::Totals audit_records;
   std::uint64_t dropped_log_lines;
   std::size_t collected_bytes;
+  std::size_t waiting_for_memory;
+  std::size_t memory_bound;
   bool upstream_up;
   std::size_t known_brokers;
   OwnProfile::Reading own_profile;

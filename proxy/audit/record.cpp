@@ -30,6 +30,7 @@ std::string_view resource_type_of(policy::ResourceKind kind) {
 
 std::string_view delivery_of(const Verdict& verdict) {
   if (verdict.answer) return "answered";
+  if (verdict.delivery_unknown) return "forwarded";
   return verdict.sent ? "disconnected" : "not_sent";
 }
 

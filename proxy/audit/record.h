@@ -31,6 +31,7 @@ struct Verdict {
   std::string name;
   policy::Decision decision;
   bool sent = false;
+  bool delivery_unknown = false;  // it was recorded as it was sent, and its reply is not read
   std::optional<BrokerAnswer> answer;
 
   [[nodiscard]] bool refused() const { return decision.outcome == policy::Outcome::refused; }

@@ -6,7 +6,7 @@ namespace topicgate {
 // A version that is too new is normal for this one API. We answer as a broker would, and the client
 // tries again with the version that we name.
 Task<> refuse_api_versions(Exchange& exchange) {
-  const auto header = codec::decode_request_header(exchange.frame().bytes);
+  const auto header = codec::decode_request_header(exchange.frame());
   if (!header) throw Failure(CloseReason::bad_request, "its ApiVersions request is malformed");
   co_await exchange.earlier_replies();
 

@@ -10,6 +10,10 @@ Handler always(const SessionState&, const RequestHead&) {
   return handler;
 }
 
+constexpr ApiRow judged_by(codec::Api api, decltype(ApiRow::choose) choose) {
+  return {.api = api, .choose = choose, .judged = true};
+}
+
 }  // namespace
 
 const ApiTable& handled_apis() {
@@ -22,28 +26,33 @@ const ApiTable& handled_apis() {
           {.api = metadata,
            .choose = choose_for_metadata,
            .reply = rewrite_head,
+           .judged = true,
            .takes_zone = true},
-          {find_coordinator, nullptr, rewrite_whole},
+          {find_coordinator, choose_for_find_coordinator, rewrite_whole},
           {sasl_handshake, always<relay_sasl_handshake>},
           {api_versions, choose_for_api_versions, limit_versions},
-          {create_topics, always<judge_create_topics>},
+          judged_by(create_topics, always<judge_create_topics>),
           {.api = describe_configs,
            .choose = choose_for_describe_configs,
            .must_be_readable = false},
-          {alter_configs, always<judge_alter_configs>},
+          judged_by(alter_configs, always<judge_alter_configs>),
           {sasl_authenticate, always<relay_sasl_authenticate>},
-          {create_partitions, always<judge_create_partitions>},
-          {incremental_alter_configs, always<judge_alter_configs>},
-          {alter_partition_reassignments, always<judge_reassignments>},
-          {.api = envelope, .choose = always<refuse_envelope>, .must_be_readable = false},
+          judged_by(create_partitions, always<judge_create_partitions>),
+          judged_by(incremental_alter_configs, always<judge_alter_configs>),
+          judged_by(alter_partition_reassignments, always<judge_reassignments>),
+          {.api = envelope,
+           .choose = always<refuse_envelope>,
+           .must_be_readable = false,
+           .judged = true},
           {describe_cluster, nullptr, rewrite_whole},
           {.api = describe_topic_partitions, .must_be_readable = false, .takes_zone = true},
           {share_fetch, nullptr, walk_to_tail},
           {share_acknowledge, nullptr, check_tail},
-          {streams_group_heartbeat, choose_for_streams_heartbeat},
+          judged_by(streams_group_heartbeat, choose_for_streams_heartbeat),
       },
       {.bare_sasl_token = relay_bare_token,
        .unreadable_api_versions = refuse_api_versions,
+       .report_unjudged = report_unjudged,
        .before_request = choose_broker_confirmation});
   return table;
 }

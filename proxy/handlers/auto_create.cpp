@@ -113,10 +113,10 @@ Task<AutoCreationResult> create_allowed(Exchange& exchange, std::vector<Verdict>
 
 }  // namespace
 
-Task<AutoCreationResult> auto_create(Exchange& exchange, const std::set<std::string>& missing) {
+Task<AutoCreationResult> auto_create(Exchange& exchange, const std::vector<std::string>& missing) {
   const conf::Settings& settings = exchange.settings();
   AutoCreationResult result;
-  if (missing.empty()) co_return result;
+  if (missing.empty() || settings.auto_create == conf::AutoCreate::passthrough) co_return result;
 
   Review review(exchange, false);
   std::optional<bool> broker_creates;
@@ -128,11 +128,12 @@ Task<AutoCreationResult> auto_create(Exchange& exchange, const std::set<std::str
     co_return result;
   }
 
-  for (const std::string& name : missing) review.add(policy::ResourceKind::topic, name);
-  const Review::Decide decide = [&](std::size_t index, const policy::Inquiry& inquiry) {
-    return decide_auto_creation(exchange, review.verdicts()[index].name, inquiry);
-  };
-  co_await review.decide(decide);
+  co_await review.decide(
+      missing.size(),
+      [&](std::size_t index) { return ItemKey(policy::ResourceKind::topic, missing[index]); },
+      [&](std::size_t index, const policy::Inquiry& inquiry) {
+        return decide_auto_creation(exchange, missing[index], inquiry);
+      });
 
   if (settings.audit_only) {
     for (Verdict& verdict : review.verdicts()) {

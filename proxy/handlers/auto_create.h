@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "codec/errors.h"
 #include "proxy/handlers/own_creation.h"
@@ -23,6 +23,7 @@ struct AutoCreationResult {
   }
 };
 
-Task<AutoCreationResult> auto_create(Exchange& exchange, const std::set<std::string>& missing);
+// `missing` names each topic once.
+Task<AutoCreationResult> auto_create(Exchange& exchange, const std::vector<std::string>& missing);
 
 }  // namespace topicgate

@@ -58,11 +58,10 @@ Task<> try_to_confirm_broker(Exchange& exchange) {
 
 // The wrong broker would answer with error 129, on which a client drops all of its connections.
 Task<> relay_without_node_check(Exchange& exchange) {
-  auto request = exchange.decode_request<codec::ApiVersionsRequest>();
+  auto request = co_await exchange.decode_request<codec::ApiVersionsRequest>(exchange.frame());
   request.body.cluster_id.reset();
   request.body.node_id = -1;
   exchange.relay(codec::encode_request(request.header, request.body));
-  co_return;
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Task<> describe_for_reconciler(Exchange& exchange) {
   codec::DescribeConfigsRewriter rewriter(exchange.version(), [&](Description& description) {
     return hide_supplied_keys(description, *exchange.settings().policy, facts.inquiry());
   });
-  co_await exchange.round_trip_or_stream(0, rewriter);
+  co_await exchange.round_trip_or_stream(exchange.take_frame(), 0, rewriter);
 }
 
 }  // namespace

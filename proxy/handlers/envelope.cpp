@@ -10,15 +10,12 @@ Task<> refuse_envelope(Exchange& exchange) {
   if (!exchange.settings().audit_only) throw Failure(CloseReason::refused_api, reason);
 
   Review review(exchange, false);
-  review.add(policy::ResourceKind::broker, "");
-  const Review::Decide decide = [&](std::size_t, const policy::Inquiry&) {
-    return refusal("envelope", codec::error::invalid_request, reason);
-  };
-  co_await review.decide(decide);
-  review.verdicts().front().sent = true;
-  const codec::Bytes reply = co_await exchange.round_trip(exchange.frame().bytes);
-  review.verdicts().front().answer = {std::nullopt};
-  exchange.answer(reply);
+  Verdict& verdict = review.add({policy::ResourceKind::broker, ""},
+                                refusal("envelope", codec::error::invalid_request, reason));
+  verdict.sent = true;
+  codec::UnchangedReply unchanged;
+  co_await exchange.round_trip_or_stream(exchange.take_frame(), 0, unchanged);
+  verdict.answer = {std::nullopt};
 }
 
 }  // namespace topicgate

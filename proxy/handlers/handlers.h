@@ -7,6 +7,8 @@ namespace topicgate {
 
 // Each gives null where the request may pass under the session's settings.
 [[nodiscard]] Handler choose_for_metadata(const SessionState& state, const RequestHead& head);
+[[nodiscard]] Handler choose_for_find_coordinator(const SessionState& state,
+                                                  const RequestHead& head);
 [[nodiscard]] Handler choose_for_describe_configs(const SessionState& state,
                                                   const RequestHead& head);
 [[nodiscard]] Handler choose_for_streams_heartbeat(const SessionState& state,
@@ -22,6 +24,8 @@ Task<> judge_create_partitions(Exchange& exchange);
 Task<> judge_reassignments(Exchange& exchange);
 
 Task<> refuse_envelope(Exchange& exchange);
+
+void report_unjudged(SessionState& state, const RequestHead& head, std::string_view cause);
 
 Task<> refuse_api_versions(Exchange& exchange);
 Task<> relay_sasl_handshake(Exchange& exchange);

@@ -8,6 +8,9 @@
 #include <algorithm>
 #include <concepts>
 #include <map>
+#include <numeric>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,14 +20,12 @@
 
 namespace topicgate {
 
-using ItemKey = std::pair<policy::ResourceKind, std::string_view>;
-
 // The defaults of a shape whose items are topics, and whose results have one error each.
 struct TopicItems {
   static constexpr bool allows_repeats = false;
   static ItemKey key(const auto& named) { return {policy::ResourceKind::topic, named.name}; }
   static void apply(const policy::Decision&, auto&) {}
-  // For each item of a request that was enforced, and more than a validation.
+  // For each item of a request that was enforced, and more than a validation. On any thread.
   static void on_settled(const Verdict&, HandlerServices&) {}
   static BrokerAnswer answer_of(const auto& result) {
     return {result.error_code, result.error_message};
@@ -49,151 +50,215 @@ concept ItemShape = requires(typename Shape::Request request, typename Shape::Re
   Shape::reword(Shape::results(reply).front(), text);
 };
 
+// The memory of the copies that the policy makes of an item while it decides.
+template <class Item>
+[[nodiscard]] std::size_t working_memory(const Item& item) {
+  constexpr std::size_t copies = 5;
+  constexpr std::size_t bytes_per_config = 128;
+  std::size_t bytes = 0;
+  if constexpr (requires { item.configs; }) {
+    for (const auto& config : item.configs) {
+      bytes += bytes_per_config + config.name.size() + (config.value ? config.value->size() : 0);
+    }
+  }
+  return copies * bytes;
+}
+
 template <ItemShape Shape>
 class ItemRequest {
  public:
-  explicit ItemRequest(Exchange& exchange)
-      : exchange_(exchange),
-        request_(exchange.decode_request<Request>()),
-        items_(std::exchange(Shape::items(request_.body), {})),
-        review_(exchange, validate_only()) {}
+  using Request = typename Shape::Request;
+
+  ItemRequest(Exchange& exchange, codec::Request<Request> request)
+      : exchange_(exchange), request_(std::move(request)), review_(exchange, validate_only()) {}
 
   Task<> handle() {
-    co_await decide();
-    const bool enforce = !exchange_.settings().audit_only;
-    for (std::size_t index = 0; index < items_.size(); ++index) {
-      Verdict& verdict = review_.verdicts()[index];
-      verdict.sent = !enforce || !verdict.refused();
-      if (enforce && verdict.sent) {
-        Shape::apply(verdict.decision,
-                     Shape::items(request_.body).emplace_back(std::move(items_[index])));
-      }
-      co_await exchange_.yield();
-    }
     // What was checked is what is sent, so the client's own bytes go out in audit mode alone.
-    const codec::Bytes sent = enforce ? codec::encode_request(request_.header, request_.body)
-                                      : std::move(exchange_.frame().bytes);
-    const codec::Bytes reply = co_await exchange_.round_trip(sent);
-    co_await exchange_.yield();
-    auto response = Exchange::decode_reply<Reply>(reply, exchange_.api(), exchange_.version());
-    const bool reworded = co_await take_answers(response.body);
-    const bool merged = enforce && merge_refusals(response.body);
-    if (enforce && !validate_only()) {
-      for (const Verdict& verdict : review_.verdicts())
-        Shape::on_settled(verdict, exchange_.services());
+    if (enforce_) exchange_.drop_frame();
+    co_await decide();
+    co_await exchange_.compute(size_, [this] { take_out_refused(); });
+    codec::Bytes sent = exchange_.take_frame();
+    if (enforce_) {
+      sent = co_await exchange_.encode(size_ + growth_, [this] {
+        return codec::encode_request(request_.header, request_.body);
+      });
     }
+
+    // A reply that is too large to read need not end the connection, unless it lacks refusals.
+    codec::UnchangedReply unchanged;
+    const std::size_t largest_held = refused_.empty() ? exchange_.room() / 3 : SIZE_MAX;
+    std::optional<codec::Bytes> reply =
+        co_await exchange_.round_trip_or_stream(std::move(sent), largest_held, unchanged);
+    try {
+      if (reply) co_await read_and_amend(*reply);
+    } catch (const Failure& failure) {
+      if (failure.reason != CloseReason::limit || !refused_.empty()) throw;
+    }
+
+    co_await exchange_.for_each(verdicts().size(), [this](std::size_t index) {
+      Verdict& verdict = verdicts()[index];
+      if (verdict.sent && !verdict.answer) verdict.answer = {std::nullopt};
+      if (enforce_ && !validate_only()) Shape::on_settled(verdict, exchange_.services());
+    });
     co_await review_.record();
-    if (enforce && (reworded || merged)) {
-      exchange_.answer(response);
-    } else {
-      exchange_.answer(reply);
-    }
+    if (reply) exchange_.answer(std::move(*reply));
   }
 
  private:
-  using Request = typename Shape::Request;
   using Reply = typename Request::Reply;
   using Items = std::remove_reference_t<decltype(Shape::items(std::declval<Request&>()))>;
+
+  [[nodiscard]] Items& items() { return Shape::items(request_.body); }
+  [[nodiscard]] std::vector<Verdict>& verdicts() { return review_.verdicts(); }
+  [[nodiscard]] ItemKey key_at(std::size_t index) {
+    return {verdicts()[index].kind, verdicts()[index].name};
+  }
 
   [[nodiscard]] bool validate_only() const {
     if constexpr (requires { request_.body.validate_only; }) return request_.body.validate_only;
     return false;
   }
 
+  // The indexes of the items with this key, in the order of the request.
+  [[nodiscard]] std::span<const std::size_t> copies_of(ItemKey key) {
+    return std::ranges::equal_range(by_key_, key, {},
+                                    [this](std::size_t index) { return key_at(index); });
+  }
+
   Task<> decide() {
-    // Reserved, since the keys of `copies_` point into the verdicts.
-    review_.verdicts().reserve(items_.size());
-    for (const auto& item : items_) {
-      const auto [kind, name] = Shape::key(item);
-      review_.add(kind, std::string(name));
-      copies_[{kind, review_.verdicts().back().name}].push_back(review_.verdicts().size() - 1);
-      co_await exchange_.yield();
+    std::size_t working = 0;
+    co_await exchange_.compute(size_, [&] {
+      for (const auto& item : items()) working = std::max(working, working_memory(item));
+    });
+    co_await exchange_.charge(working + items().size() * sizeof(std::size_t));
+    co_await review_.decide(
+        items().size(), [this](std::size_t index) { return Shape::key(items()[index]); },
+        std::bind_front(&ItemRequest::decide_item, this));
+    exchange_.release(working);
+    co_await exchange_.charge(growth_);
+  }
+
+  policy::Decision decide_item(std::size_t index, const policy::Inquiry& inquiry) {
+    auto& item = items()[index];
+    policy::Decision decision =
+        exchange_.settings().policy->decide(Shape::to_policy(item, exchange_.api()), inquiry);
+    if (enforce_ && decision.needs.empty() && decision.outcome != policy::Outcome::refused) {
+      Shape::apply(decision, item);
+      for (const policy::Change& change : decision.changes) {
+        constexpr std::size_t bytes_per_change = 32;
+        growth_ += bytes_per_change + change.key.size() + change.new_value.value_or("").size();
+      }
     }
-    const Review::Decide decide_item = [this](std::size_t index, const policy::Inquiry& inquiry) {
-      return exchange_.settings().policy->decide(Shape::to_policy(items_[index], exchange_.api()),
-                                                 inquiry);
-    };
-    co_await review_.decide(decide_item);
+    decision.configs = std::vector<policy::ConfigEntry>();  // the item has them now
+    return decision;
+  }
+
+  void take_out_refused() {
+    by_key_.resize(items().size());
+    std::iota(by_key_.begin(), by_key_.end(), 0);
+    std::ranges::stable_sort(by_key_, {}, [this](std::size_t index) { return key_at(index); });
     if (!Shape::allows_repeats) refuse_repeats();
+
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < items().size(); ++index) {
+      verdicts()[index].sent = !enforce_ || !verdicts()[index].refused();
+      if (verdicts()[index].sent) {
+        std::swap(items()[kept++], items()[index]);
+      } else if (Shape::allows_repeats || copies_of(key_at(index)).front() == index) {
+        // Some clients fail a whole call on a second result for one key.
+        refused_.emplace_back(index, std::move(items()[index]));
+      }
+    }
+    items().resize(kept);
   }
 
   // A broker applies no copy of a repeated item, so taking one out would make the other valid.
   void refuse_repeats() {
-    std::vector<Verdict>& verdicts = review_.verdicts();
-    for (const auto& [key, indexes] : copies_) {
-      const auto refused = [&](std::size_t index) { return verdicts[index].refused(); };
-      if (indexes.size() == 1 || std::ranges::none_of(indexes, refused)) continue;
-      for (const std::size_t index : indexes) {
-        verdicts[index].decision = refusal("duplicate", codec::error::invalid_request,
-                                           "The request names this resource more than once.");
+    const auto refused = [this](std::size_t index) { return verdicts()[index].refused(); };
+    for (std::size_t at = 0; at < by_key_.size();) {
+      const auto copies = copies_of(key_at(by_key_[at]));
+      at += copies.size();
+      if (copies.size() == 1 || std::ranges::none_of(copies, refused)) continue;
+      for (const std::size_t index : copies) {
+        verdicts()[index].decision = refusal("duplicate", codec::error::invalid_request,
+                                             "The request names this resource more than once.");
       }
     }
   }
 
-  // True if a message was changed.
-  Task<bool> take_answers(Reply& reply) {
-    bool reworded = false;
+  // Notes the broker's answers, and replaces the reply if the client must be told more.
+  Task<> read_and_amend(codec::Bytes& reply) {
+    constexpr std::size_t bytes_per_result = 256;
+    auto response = co_await exchange_.template decode_reply<Reply>(reply, exchange_.api(),
+                                                                    exchange_.version());
+    std::size_t added = 0;
+    co_await exchange_.compute(size_ + reply.size(), [&] {
+      added = take_answers(response.body);
+      for (const auto& [index, item] : refused_) {
+        added += bytes_per_result + verdicts()[index].name.size() +
+                 verdicts()[index].decision.message.size();
+      }
+    });
+    if (enforce_ && added > 0) {
+      co_await exchange_.charge(added);
+      reply = co_await exchange_.encode(reply.size() + added, [&] {
+        merge_refusals(response.body);
+        return codec::encode_response(response.header, response.body, exchange_.api(),
+                                      exchange_.version());
+      });
+    }
+    co_await exchange_.compute(reply.size(), [&] { response = {}; });
+  }
+
+  // Returns the size of the messages that it has changed.
+  std::size_t take_answers(Reply& reply) {
+    std::size_t reworded = 0;
     for (auto& result : Shape::results(reply)) {
-      const auto copies = copies_.find(Shape::key(result));
-      if (copies == copies_.end()) continue;
-      Verdict& first = review_.verdicts()[copies->second.front()];
-      if (first.answer) continue;
-      for (const std::size_t index : copies->second) {
-        Verdict& verdict = review_.verdicts()[index];
-        if (verdict.sent) verdict.answer = Shape::answer_of(result);
+      const auto copies = copies_of(Shape::key(result));
+      if (copies.empty() || verdicts()[copies.front()].answer) continue;
+      for (const std::size_t index : copies) {
+        if (verdicts()[index].sent) verdicts()[index].answer = Shape::answer_of(result);
       }
+      const Verdict& first = verdicts()[copies.front()];
       if (first.rewritten() && first.answer->error_code != codec::error::none) {
-        Shape::reword(result, explain_broker_refusal(first));
-        reworded = true;
+        const std::string message = explain_broker_refusal(first);
+        Shape::reword(result, message);
+        reworded += message.size();
       }
-      co_await exchange_.yield();
     }
-    for (Verdict& verdict : review_.verdicts()) {
-      if (verdict.sent && !verdict.answer) verdict.answer = {std::nullopt};
-    }
-    co_return reworded;
+    return reworded;
   }
 
-  // True if there were any. Some clients fail a whole call on a second result for one key.
-  bool merge_refusals(Reply& reply) {
+  void merge_refusals(Reply& reply) {
+    if (refused_.empty()) return;
     auto& results = Shape::results(reply);
-    const std::size_t from_broker = results.size();
-    for (const auto& [key, indexes] : copies_) {
-      for (const std::size_t index : indexes) {
-        const Verdict& verdict = review_.verdicts()[index];
-        if (!verdict.refused() || (index != indexes.front() && !Shape::allows_repeats)) continue;
-        results.push_back(
-            Shape::refuse(items_[index], verdict.decision.error_code, verdict.decision.message));
-      }
+    for (const auto& [index, item] : refused_) {
+      const policy::Decision& decision = verdicts()[index].decision;
+      results.push_back(Shape::refuse(item, decision.error_code, decision.message));
     }
-    if (results.size() == from_broker) return false;
-    sort_as_requested(results);
-    return true;
-  }
-
-  template <class Result>
-  void sort_as_requested(std::vector<Result>& results) const {
-    std::multimap<std::size_t, Result> by_position;
-    for (Result& result : results) {
-      const auto copies = copies_.find(Shape::key(result));
-      by_position.emplace(copies == copies_.end() ? items_.size() : copies->second.front(),
-                          std::move(result));
-    }
-    results.clear();
-    for (auto& [position, result] : by_position) results.push_back(std::move(result));
+    std::ranges::stable_sort(results, {}, [this](const auto& result) {
+      const auto copies = copies_of(Shape::key(result));
+      return copies.empty() ? by_key_.size() : copies.front();
+    });
   }
 
   Exchange& exchange_;
-  codec::Request<Request> request_;  // its items are put back as they are allowed
-  Items items_;
+  const bool enforce_ = !exchange_.settings().audit_only;
+  const std::size_t size_ = exchange_.frame().size();
+  codec::Request<Request> request_;
   Review review_;
-  std::map<ItemKey, std::vector<std::size_t>> copies_;
+  std::size_t growth_ = 0;  // of the request, by the policy's changes
+  std::vector<std::size_t> by_key_;
+  std::vector<std::pair<std::size_t, typename Items::value_type>> refused_;
 };
 
 template <ItemShape Shape>
 Task<> judge_items(Exchange& exchange) {
-  ItemRequest<Shape> request(exchange);
-  co_await request.handle();
+  const std::size_t size = exchange.frame().size();
+  auto decoded = co_await exchange.decode_request<typename Shape::Request>(exchange.frame());
+  std::optional<ItemRequest<Shape>> request(std::in_place, exchange, std::move(decoded));
+  co_await request->handle();
+  co_await exchange.compute(size, [&] { request.reset(); });
 }
 
 // Gives the configs that a decision has, and keeps the unknown tags of those that stay.

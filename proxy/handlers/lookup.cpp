@@ -14,12 +14,9 @@
 namespace topicgate {
 namespace {
 
-// A reply of about 300 KB, which decodes in a millisecond or two.
-constexpr std::size_t topics_per_lookup = 200;
-
 // A broker hears of a new topic a moment after its creator does. These pauses add up to 1.5 s.
 constexpr std::chrono::milliseconds first_pause_for_lag{12};
-constexpr int retries_for_lag = 7;
+constexpr int most_pauses_for_lag = 7;
 
 // A broker logs each request that it denies, so a caller's rights are not tried again at once.
 struct ClusterLookUpDenied {
@@ -87,9 +84,10 @@ Task<policy::Fact> look_up_cluster(Exchange& exchange) {
 Task<> look_up_configs(Exchange& exchange, std::span<const std::string> topics,
                        policy::Facts& facts) {
   const auto response = co_await describe(exchange, policy::ResourceKind::topic, topics);
-  for (const auto& result : response.results) {
+  co_await exchange.for_each(response.results.size(), [&](std::size_t index) {
+    const auto& result = response.results[index];
     facts[{policy::Need::Kind::topic_configs, result.resource_name}] = fact_of(result);
-  }
+  });
 }
 
 Task<> look_up_replicas(Exchange& exchange, std::span<const std::string> topics,
@@ -104,23 +102,6 @@ Task<> look_up_replicas(Exchange& exchange, std::span<const std::string> topics,
       fact.replica_counts[partition.partition_index] =
           static_cast<std::int32_t>(partition.replica_nodes.size());
     }
-  }
-}
-
-Task<> look_up_topics(Exchange& exchange, policy::Need::Kind kind, std::vector<std::string> topics,
-                      policy::Facts& facts) {
-  const auto look_up =
-      kind == policy::Need::Kind::topic_configs ? look_up_configs : look_up_replicas;
-  for (int retry = 0; !topics.empty() && retry <= retries_for_lag; ++retry) {
-    if (retry > 0) co_await exchange.sleep(first_pause_for_lag * (1 << (retry - 1)));
-    for (std::span<const std::string> rest = topics; !rest.empty();) {
-      const auto batch = rest.first(std::min(rest.size(), topics_per_lookup));
-      rest = rest.subspan(batch.size());
-      co_await look_up(exchange, batch, facts);
-    }
-    std::erase_if(topics, [&](const std::string& topic) {
-      return facts.at({kind, topic}).error_code != codec::error::unknown_topic_or_partition;
-    });
   }
 }
 
@@ -164,8 +145,37 @@ Task<> FactFinder::fetch(const std::set<policy::Need>& needs) {
     }
     facts_[need] = std::move(fact);
   }
-  for (auto& [kind, names] : topics)
-    co_await look_up_topics(exchange_, kind, std::move(names), facts_);
+  for (auto& [kind, names] : topics) co_await fetch_topics(kind, std::move(names));
+}
+
+// What a reply was charged when it was decoded covers the facts that are made of it.
+Task<> FactFinder::fetch_topics(policy::Need::Kind kind, std::vector<std::string> topics) {
+  const auto look_up =
+      kind == policy::Need::Kind::topic_configs ? look_up_configs : look_up_replicas;
+  while (true) {
+    const std::size_t before = exchange_.charged();
+    co_await look_up(exchange_, topics, facts_);
+    topic_bytes_ += exchange_.charged() - std::min(before, exchange_.charged());
+    std::erase_if(topics, [&](const std::string& topic) {
+      return facts_.at({kind, topic}).error_code != codec::error::unknown_topic_or_partition;
+    });
+    if (topics.empty() || pauses_for_lag_ == most_pauses_for_lag || exchange_.settings().audit_only)
+      co_return;
+    co_await exchange_.sleep(first_pause_for_lag * (1 << pauses_for_lag_++));
+  }
+}
+
+// A topic's configs take about 12 KB, so this is a twentieth of a connection's share at most.
+std::size_t FactFinder::topics_at_a_time() const {
+  constexpr std::size_t share_per_topic = 256 * std::size_t{1024};
+  constexpr std::size_t most = 200;
+  return std::clamp<std::size_t>(
+      exchange_.state().holding.account().assured_share() / share_per_topic, 1, most);
+}
+
+void FactFinder::forget_topics() {
+  std::erase_if(facts_, [](const auto& fact) { return !fact.first.name.empty(); });
+  exchange_.release(std::exchange(topic_bytes_, 0));
 }
 
 Task<> FactFinder::fetch_profile() {

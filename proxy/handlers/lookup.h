@@ -22,6 +22,10 @@ class FactFinder {
   // Fetches all that Policy::profile() can use.
   Task<> fetch_profile();
 
+  // How many topics' facts may be held at once, and the call that drops them.
+  [[nodiscard]] std::size_t topics_at_a_time() const;
+  void forget_topics();
+
   [[nodiscard]] policy::Inquiry inquiry() const {
     return {.caller = caller_, .facts = facts_, .own_profile = own_profile_.get()};
   }
@@ -29,10 +33,14 @@ class FactFinder {
   [[nodiscard]] const policy::Fact* cluster_configs() const;
 
  private:
+  Task<> fetch_topics(policy::Need::Kind kind, std::vector<std::string> topics);
+
   Exchange& exchange_;
   const policy::Caller caller_;
   policy::Facts facts_;
   std::shared_ptr<const policy::Profile> own_profile_;
+  std::size_t topic_bytes_ = 0;
+  int pauses_for_lag_ = 0;  // for the whole request
 };
 
 // The live brokers, which the directory learns too.

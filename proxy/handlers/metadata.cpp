@@ -1,6 +1,8 @@
 // A Metadata request for a missing topic makes the broker create it, which bypasses the policy. So
 // the request goes on without that permission, and its reply shows which topics are missing.
+#include <algorithm>
 #include <set>
+#include <vector>
 
 #include "codec/auto_creation_flag.h"
 #include "codec/errors.h"
@@ -14,10 +16,16 @@ namespace {
 
 // A reply up to this size waits for the creations, and shows their outcome. A larger one streams.
 constexpr std::size_t largest_held_metadata = 64 * std::size_t{1024};
+// Any further missing topics are left for the client's next request.
+constexpr std::size_t most_missing_topics = 10'000;
+constexpr std::size_t room_per_missing_topic = 8192;
+constexpr std::size_t skim_speedup = 8;     // over decoding
+constexpr std::size_t bytes_per_name = 96;  // beside its text
 
 // What the last reply on this connection could not show, because it had gone out by then.
 struct UnreportedFailures {
   std::set<std::string, std::less<>> topics;
+  std::optional<Account::Lease> lease;
 };
 
 // Kafka's own topics need the broker's settings, and FindCoordinator creates them.
@@ -31,22 +39,30 @@ class MetadataExchange {
   explicit MetadataExchange(Exchange& exchange) : exchange_(exchange) {}
 
   Task<> handle() {
-    codec::Bytes& frame = exchange_.frame().bytes;
-    const auto flag = codec::find_auto_creation_flag(frame);
+    std::optional<codec::AutoCreationFlag> flag;
+    co_await exchange_.compute(exchange_.frame().size() / skim_speedup,
+                               [&] { flag = codec::find_auto_creation_flag(exchange_.frame()); });
     if (!flag) throw exchange_.malformed_request();
-    if (flag->would_create && !exchange_.settings().audit_only) {
+    const conf::Settings& settings = exchange_.settings();
+    codec::Bytes frame = exchange_.take_frame();
+    if (flag->would_create && !settings.audit_only &&
+        settings.auto_create != conf::AutoCreate::passthrough) {
       broker_version_ = codec::clear_auto_creation_flag(frame, *flag);
     }
-    add_zone(frame, exchange_.settings().zone);
-    if (!flag->would_create) co_return exchange_.relay(frame);
+    add_zone(frame, settings.zone);
+    if (!flag->would_create) co_return exchange_.relay(std::move(frame));
 
-    codec::MetadataRewriter streamed = rewriter(exchange_.state().context.readdress(),
-                                                [this](auto topic) { return note_missing(topic); });
-    const auto held = co_await exchange_.round_trip_or_stream(largest_held_metadata, streamed);
-    if (held) {
-      rewrite(rewriter([](codec::Endpoint&) {}, [this](auto topic) { return note_missing(topic); }),
-              *held);
-    }
+    // In audit mode nothing is created, so there is nothing to wait for.
+    const std::size_t largest_held =
+        settings.audit_only ? 0 : std::min(largest_held_metadata, exchange_.room() / 4);
+    const OnMissing note = std::bind_front(&MetadataExchange::note_missing, this);
+    codec::MetadataRewriter streamed = rewriter(exchange_.state().context.readdress(), note);
+    const auto held =
+        co_await exchange_.round_trip_or_stream(std::move(frame), largest_held, streamed);
+    if (held) rewrite(rewriter([](codec::Endpoint&) {}, note), *held);
+
+    std::ranges::sort(missing_);
+    missing_.erase(std::unique(missing_.begin(), missing_.end()), missing_.end());
     const AutoCreationResult result = co_await auto_create(exchange_, missing_);
     held ? answer(*held, result) : keep_for_next_reply(result);
     if (result.report.stall) throw Failure(*result.report.stall);
@@ -69,7 +85,10 @@ class MetadataExchange {
 
   // Returns the error to show in a reply that cannot wait.
   std::int16_t note_missing(std::string_view topic) {
-    if (!is_created_by_coordinator(topic)) missing_.emplace(topic);
+    if (!is_created_by_coordinator(topic) && missing_.size() < most_missing_ &&
+        exchange_.try_charge(bytes_per_name + topic.size())) {
+      missing_.emplace_back(topic);
+    }
     const auto* unreported = exchange_.state().find_local<UnreportedFailures>();
     return unreported != nullptr && unreported->topics.contains(topic)
                ? codec::error::topic_authorization_failed
@@ -88,15 +107,26 @@ class MetadataExchange {
 
   void keep_for_next_reply(const AutoCreationResult& result) {
     exchange_.state().forget_local<UnreportedFailures>();
+    std::set<std::string, std::less<>> topics;
+    std::size_t bytes = 0;
     for (const auto& [topic, error_code] : result.errors) {
       if (error_code != codec::error::topic_authorization_failed) continue;
-      exchange_.state().local<UnreportedFailures>().topics.insert(topic);
+      topics.insert(topic);
+      bytes += bytes_per_name + topic.size();
+    }
+    if (topics.empty()) return;
+    if (auto lease = exchange_.state().holding.account().lease(bytes)) {
+      auto& unreported = exchange_.state().local<UnreportedFailures>();
+      unreported.topics = std::move(topics);
+      unreported.lease.emplace(std::move(*lease));
     }
   }
 
   Exchange& exchange_;
   std::int16_t broker_version_ = exchange_.version();
-  std::set<std::string> missing_;
+  const std::size_t most_missing_ =
+      std::min(most_missing_topics, 1 + exchange_.room() / room_per_missing_topic);
+  std::vector<std::string> missing_;
 };
 
 Task<> govern_metadata(Exchange& exchange) {

@@ -69,9 +69,9 @@ Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> ve
   codec::CreateTopicsResponse response;
   if (version) {
     const auto patience = patience_with_controller + patience_per_topic * std::ssize(wanted);
-    const codec::Bytes request =
-        own_request(exchange, api, *version, creation_of(wanted, 2 * patience));
-    const auto reply = co_await exchange.round_trip_within(patience, request);
+    const codec::CreateTopicsRequest creation = creation_of(wanted, 2 * patience);
+    codec::Bytes request = co_await own_request(exchange, api, *version, creation);
+    const auto reply = co_await exchange.round_trip_within(patience, std::move(request));
     if (!reply) {
       const auto pause = services.creation_backoff.on_unanswered(std::chrono::steady_clock::now());
       report.stall.emplace(
@@ -81,7 +81,9 @@ Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> ve
                       patience.count(), pause.count()));
       co_return report;
     }
-    response = Exchange::decode_reply<codec::CreateTopicsResponse>(*reply, api, *version).body;
+    auto decoded =
+        co_await exchange.decode_reply<codec::CreateTopicsResponse>(*reply, api, *version);
+    response = std::move(decoded.body);
   }
   services.creation_backoff.on_answered();
   note_answers(response, wanted, services.log);

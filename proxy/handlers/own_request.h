@@ -10,19 +10,23 @@
 namespace topicgate {
 
 template <class Body>
-[[nodiscard]] codec::Bytes own_request(Exchange& exchange, codec::Api api, std::int16_t version,
-                                       const Body& body) {
+Task<codec::Bytes> own_request(Exchange& exchange, codec::Api api, std::int16_t version,
+                               const Body& body) {
   exchange.state().context.counters.lookups.add();
-  return codec::encode_request({.api = api, .version = version, .client_id = exchange.client_id()},
-                               body);
+  codec::Bytes request = codec::encode_request(
+      {.api = api, .version = version, .client_id = exchange.client_id()}, body);
+  co_await exchange.charge(request.size());
+  co_return request;
 }
 
 template <class Body>
 Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, std::int16_t version,
                                           const Body& body) {
-  const codec::Bytes request = own_request(exchange, api, version, body);
-  const codec::Bytes reply = co_await exchange.round_trip(request);
-  co_return Exchange::decode_reply<typename Body::Reply>(reply, api, version).body;
+  codec::Bytes request = co_await own_request(exchange, api, version, body);
+  const codec::Bytes reply = co_await exchange.round_trip(std::move(request));
+  auto response = co_await exchange.decode_reply<typename Body::Reply>(reply, api, version);
+  exchange.release(reply.size());
+  co_return std::move(response.body);
 }
 
 // Yields nothing if the broker has no version of the API that would do.

@@ -1,11 +1,45 @@
 #include "proxy/handlers/review.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <numeric>
 #include <set>
+#include <span>
 
 #include "proxy/handlers/services.h"
 
 namespace topicgate {
+namespace {
+
+constexpr std::size_t allocator_overhead = 16;
+
+std::size_t heap_of(const std::string& text) {
+  return text.capacity() > std::string().capacity() ? text.capacity() + allocator_overhead : 0;
+}
+std::size_t heap_of(const std::optional<std::string>& text) { return text ? heap_of(*text) : 0; }
+std::size_t heap_of(const policy::ConfigEntry& entry) {
+  return heap_of(entry.key) + heap_of(entry.value);
+}
+std::size_t heap_of(const policy::Change& change) {
+  return heap_of(change.key) + heap_of(change.old_value) + heap_of(change.new_value) +
+         heap_of(change.setting);
+}
+
+template <class Entry>
+std::size_t heap_of(const std::vector<Entry>& list) {
+  std::size_t bytes = list.empty() ? 0 : list.capacity() * sizeof(Entry) + allocator_overhead;
+  for (const Entry& entry : list) bytes += heap_of(entry);
+  return bytes;
+}
+
+std::size_t heap_of(const Verdict& verdict) {
+  const policy::Decision& decision = verdict.decision;
+  return heap_of(verdict.name) + heap_of(decision.configs) + heap_of(decision.message) +
+         heap_of(decision.decided_by) + heap_of(decision.changes) + heap_of(decision.warnings);
+}
+
+}  // namespace
 
 Review::Review(Exchange& exchange, bool validate_only)
     : exchange_(exchange),
@@ -18,38 +52,76 @@ Review::Review(Exchange& exchange, bool validate_only)
                .validate_only = validate_only} {}
 
 Review::~Review() {
+  const SessionState& state = exchange_.state();
+  if (!state.served && !state.login.principal()) record_in_one();
   while (decided_ && recorded_ < verdicts_.size()) audit_.record(request_, verdicts_[recorded_++]);
 }
 
-void Review::add(policy::ResourceKind kind, std::string name) {
-  constexpr std::size_t bytes_per_verdict = 1024;
-  exchange_.charge(bytes_per_verdict);
-  verdicts_.push_back({.kind = kind, .name = std::move(name)});
+// Anyone who can connect could otherwise fill the audit trail.
+void Review::record_in_one() {
+  const auto left = std::span(verdicts_).subspan(std::exchange(recorded_, verdicts_.size()));
+  const auto first = std::ranges::find_if(
+      left, [this](const Verdict& verdict) { return !decided_ || verdict.noteworthy(); });
+  if (first == left.end()) return;
+  if (!decided_) first->decision = {};
+  if (!decided_ || left.size() > 1) {
+    first->decision.warnings = {
+        fmt::format("The broker did not answer this caller, who had not logged in. This record "
+                    "stands for all {} items of the request.",
+                    left.size())};
+  }
+  audit_.record(request_, *first);
 }
 
-Task<> Review::decide(const Decide& decide) {
+Verdict& Review::add(ItemKey key, policy::Decision decision) {
+  decided_ = true;
+  return verdicts_.emplace_back(Verdict{key.first, std::string(key.second), std::move(decision)});
+}
+
+Task<> Review::decide(std::size_t count, KeyOf key_of, Decide decide) {
+  co_await exchange_.charge(count * sizeof(Verdict));
+  verdicts_.reserve(count);
+  co_await exchange_.for_each(count, [&](std::size_t index) {
+    const auto [kind, name] = key_of(index);
+    verdicts_.push_back({.kind = kind, .name = std::string(name)});
+  });
   co_await facts_.prepare();
-  const policy::Inquiry inquiry = facts_.inquiry();
-  std::vector<std::size_t> undecided(verdicts_.size());
-  std::iota(undecided.begin(), undecided.end(), 0);
-  while (!undecided.empty()) {
-    std::set<policy::Need> needs;
-    for (const std::size_t index : std::exchange(undecided, {})) {
-      policy::Decision& decision = verdicts_[index].decision = decide(index, inquiry);
-      if (!decision.needs.empty()) undecided.push_back(index);
-      needs.insert(decision.needs.begin(), decision.needs.end());
-      co_await exchange_.yield();
-    }
-    co_await facts_.fetch(needs);
+  // A batch's facts are dropped before the next one's are fetched.
+  const std::size_t batch = facts_.topics_at_a_time();
+  for (std::size_t first = 0; first < count; first += batch) {
+    co_await decide_batch(first, std::min(count, first + batch), decide);
   }
   decided_ = true;
 }
 
-Task<> Review::record() {
-  while (recorded_ < verdicts_.size()) {
-    audit_.record(request_, verdicts_[recorded_++]);
-    co_await exchange_.yield();
+Task<> Review::decide_batch(std::size_t first, std::size_t end, const Decide& decide) {
+  const policy::Inquiry inquiry = facts_.inquiry();
+  std::vector<std::size_t> undecided(end - first);
+  std::iota(undecided.begin(), undecided.end(), first);
+  std::size_t memory = 0;
+  while (!undecided.empty()) {
+    std::set<policy::Need> needs;
+    const std::vector<std::size_t> round = std::exchange(undecided, {});
+    co_await exchange_.for_each(round.size(), [&](std::size_t position) {
+      Verdict& verdict = verdicts_[round[position]];
+      verdict.decision = decide(round[position], inquiry);
+      needs.insert(verdict.decision.needs.begin(), verdict.decision.needs.end());
+      if (verdict.decision.needs.empty()) {
+        memory += heap_of(verdict);
+      } else {
+        undecided.push_back(round[position]);
+      }
+    });
+    co_await facts_.fetch(needs);
   }
+  facts_.forget_topics();
+  co_await exchange_.charge(memory);
+}
+
+Task<> Review::record() {
+  co_await exchange_.for_each(verdicts_.size() - recorded_, [this](std::size_t) {
+    audit_.record(request_, verdicts_[recorded_++]);
+  });
 }
 
 policy::Decision refusal(std::string decided_by, std::int16_t error_code, std::string message) {

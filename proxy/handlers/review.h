@@ -2,7 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "interceptors/policy.h"
@@ -12,8 +16,13 @@
 
 namespace topicgate {
 
+// The kind and name of an item.
+using ItemKey = std::pair<policy::ResourceKind, std::string_view>;
+
 class Review {
  public:
+  // Both may run on another thread, as Exchange::for_each() says.
+  using KeyOf = std::function<ItemKey(std::size_t index)>;
   using Decide = std::function<policy::Decision(std::size_t index, const policy::Inquiry&)>;
 
   Review(Exchange& exchange, bool validate_only);
@@ -22,9 +31,10 @@ class Review {
   // Records what is left, which is how a disconnect gets into the audit.
   ~Review();
 
-  void add(policy::ResourceKind kind, std::string name);
-  // Decides every item that was added, and looks up the facts that the policy asks for.
-  Task<> decide(const Decide& decide);
+  // Makes a verdict for each item, and looks up the facts that the policy asks for.
+  Task<> decide(std::size_t count, KeyOf key_of, Decide decide);
+  // For a single item whose decision needs no policy.
+  Verdict& add(ItemKey key, policy::Decision decision);
   // Call it once the verdicts hold the broker's answers.
   Task<> record();
 
@@ -32,6 +42,9 @@ class Review {
   [[nodiscard]] FactFinder& facts() { return facts_; }
 
  private:
+  Task<> decide_batch(std::size_t first, std::size_t end, const Decide& decide);
+  void record_in_one();
+
   Exchange& exchange_;
   Audit& audit_;
   const AuditedRequest request_;

@@ -11,7 +11,7 @@ namespace {
 // The reply is held back until the broker is confirmed, so that a client who is sent away has not
 // yet sent a record.
 Task<> finish_round(Exchange& exchange, std::string_view token, std::string_view challenge,
-                    codec::ByteView reply) {
+                    const codec::Bytes& reply) {
   co_await confirm_broker_after(exchange, exchange.state().login.accept_token(token, challenge));
   exchange.answer(reply);
 }
@@ -19,16 +19,17 @@ Task<> finish_round(Exchange& exchange, std::string_view token, std::string_view
 }  // namespace
 
 Task<> relay_sasl_handshake(Exchange& exchange) {
-  const auto request = exchange.decode_request<codec::SaslHandshakeRequest>();
+  const auto request =
+      co_await exchange.decode_request<codec::SaslHandshakeRequest>(exchange.frame());
   const bool bare_tokens = exchange.version() == 0;
   if (bare_tokens && !Login::can_follow(request.body.mechanism)) {
     co_await exchange.earlier_replies();
     co_return exchange.answer(codec::Response<codec::SaslHandshakeResponse>{
         {request.header.correlation_id}, {codec::error::unsupported_version}});
   }
-  const codec::Bytes reply = co_await exchange.round_trip(exchange.frame().bytes);
-  const auto response = Exchange::decode_reply<codec::SaslHandshakeResponse>(reply, exchange.api(),
-                                                                             exchange.version());
+  const codec::Bytes reply = co_await exchange.round_trip(exchange.take_frame());
+  const auto response = co_await exchange.decode_reply<codec::SaslHandshakeResponse>(
+      reply, exchange.api(), exchange.version());
   // A listener without SASL refuses and stays open, and there a request could pose as a token.
   if (response.body.error_code == codec::error::none) {
     exchange.state().login.accept_handshake(request.body.mechanism, bare_tokens);
@@ -37,9 +38,10 @@ Task<> relay_sasl_handshake(Exchange& exchange) {
 }
 
 Task<> relay_sasl_authenticate(Exchange& exchange) {
-  const auto request = exchange.decode_request<codec::SaslAuthenticateRequest>();
-  const codec::Bytes reply = co_await exchange.round_trip(exchange.frame().bytes);
-  const auto response = Exchange::decode_reply<codec::SaslAuthenticateResponse>(
+  const auto request =
+      co_await exchange.decode_request<codec::SaslAuthenticateRequest>(exchange.frame());
+  const codec::Bytes reply = co_await exchange.round_trip(exchange.take_frame());
+  const auto response = co_await exchange.decode_reply<codec::SaslAuthenticateResponse>(
       reply, exchange.api(), exchange.version());
   if (response.body.error_code != codec::error::none) co_return exchange.answer(reply);
   co_await finish_round(exchange, request.body.auth_bytes, response.body.auth_bytes, reply);
@@ -47,9 +49,10 @@ Task<> relay_sasl_authenticate(Exchange& exchange) {
 
 // A broker refuses a bare token by hanging up, so any reply is an acceptance.
 Task<> relay_bare_token(Exchange& exchange) {
-  const codec::Bytes& frame = exchange.frame().bytes;
+  const codec::Bytes& frame = exchange.frame();
+  co_await exchange.charge(frame.size());
   const std::string token(frame.begin() + codec::size_prefix_bytes, frame.end());
-  const codec::Bytes reply = co_await exchange.round_trip(frame);
+  const codec::Bytes reply = co_await exchange.round_trip(exchange.take_frame());
   co_await finish_round(exchange, token, {}, reply);
 }
 

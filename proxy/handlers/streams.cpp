@@ -20,8 +20,9 @@ using Heartbeat = codec::StreamsGroupHeartbeatRequest;
 // Only a join has the topology, but any later heartbeat can set off a creation: when the source
 // topics come late, or an internal topic is deleted.
 struct KeptJoin {
-  std::unique_ptr<CollectedFrame> frame;
+  codec::Bytes frame;
   std::string group_id;
+  std::optional<Account::Lease> lease;
 };
 
 // The broker has been reported to be creating topics, and still is.
@@ -44,24 +45,12 @@ policy::NewTopic to_new_topic(const Heartbeat::TopicInfo& info, const PartitionC
   return topic;
 }
 
-Task<MissingTopics> find_missing_topics(Exchange& exchange, const StreamsTopology& topology) {
-  // A name may come with several sets of configs, and the broker could pick any: all are judged.
-  std::vector<const Heartbeat::TopicInfo*> internal;
-  std::set<std::string> names;
-  for (const auto& sub : topology.subtopologies) {
-    names.insert(sub.source_topics.begin(), sub.source_topics.end());
-    for (const auto& info : sub.repartition_source_topics) internal.push_back(&info);
-    for (const auto& info : sub.state_changelog_topics) internal.push_back(&info);
-  }
-  for (const auto* info : internal) names.insert(info->name);
-
-  const codec::MetadataRequest request = metadata_request(names);
-  const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
-  if (!metadata) throw Failure(CloseReason::bad_reply, "the broker has no Metadata v4 or later");
-
+MissingTopics missing_among(const std::vector<const Heartbeat::TopicInfo*>& internal,
+                            const StreamsTopology& topology,
+                            const codec::MetadataResponse& metadata) {
   PartitionCounts existing;
   std::set<std::string> absent;
-  for (const auto& topic : metadata->topics) {
+  for (const auto& topic : metadata.topics) {
     const std::string name = topic.name.value_or("");
     const auto count = static_cast<std::int32_t>(topic.partitions.size());
     if (count > 0) existing[name] = count;
@@ -74,6 +63,34 @@ Task<MissingTopics> find_missing_topics(Exchange& exchange, const StreamsTopolog
     missing.topics.push_back(to_new_topic(*info, derived));
     missing.counts_known = missing.counts_known && derived.contains(info->name);
   }
+  return missing;
+}
+
+// `size` is that of the join.
+Task<MissingTopics> find_missing_topics(Exchange& exchange, const StreamsTopology& topology,
+                                        std::size_t size) {
+  // For the copies of its names and configs that are made here.
+  constexpr std::size_t expansion = 16;
+  co_await exchange.charge(expansion * size);
+  // A name may come with several sets of configs, and the broker could pick any: all are judged.
+  std::vector<const Heartbeat::TopicInfo*> internal;
+  std::set<std::string> names;
+  codec::MetadataRequest request;
+  co_await exchange.compute(size, [&] {
+    for (const auto& sub : topology.subtopologies) {
+      names.insert(sub.source_topics.begin(), sub.source_topics.end());
+      for (const auto& info : sub.repartition_source_topics) internal.push_back(&info);
+      for (const auto& info : sub.state_changelog_topics) internal.push_back(&info);
+    }
+    for (const auto* info : internal) names.insert(info->name);
+
+    request = metadata_request(names);
+  });
+  const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
+  if (!metadata) throw Failure(CloseReason::bad_reply, "the broker has no Metadata v4 or later");
+
+  MissingTopics missing;
+  co_await exchange.compute(size, [&] { missing = missing_among(internal, topology, *metadata); });
   co_return missing;
 }
 
@@ -126,7 +143,9 @@ Task<Preparation> enforce(Exchange& exchange, std::vector<Verdict>& verdicts, bo
 Task<Preparation> create_ahead_of_broker(Exchange& exchange, const MissingTopics& missing) {
   const conf::Settings& settings = exchange.settings();
   Review review(exchange, false);
-  for (const auto& topic : missing.topics) review.add(policy::ResourceKind::topic, topic.name);
+  const Review::KeyOf key_of = [&](std::size_t index) {
+    return ItemKey(policy::ResourceKind::topic, missing.topics[index].name);
+  };
   const Review::Decide decide = [&](std::size_t index, const policy::Inquiry& inquiry) {
     policy::Decision decision = settings.policy->decide(missing.topics[index], inquiry);
     if (!missing.counts_known && decision.outcome == policy::Outcome::rewritten) {
@@ -136,7 +155,7 @@ Task<Preparation> create_ahead_of_broker(Exchange& exchange, const MissingTopics
     }
     return decision;
   };
-  co_await review.decide(decide);
+  co_await review.decide(missing.topics.size(), key_of, decide);
 
   Preparation result;
   if (!settings.audit_only)
@@ -147,13 +166,13 @@ Task<Preparation> create_ahead_of_broker(Exchange& exchange, const MissingTopics
 
 // A member that has reconnected does not send its topology again. All that can be done then is to
 // see in the reply that the broker is creating topics, and to say so.
-Task<> relay_and_watch(Exchange& exchange, codec::ByteView heartbeat, const std::string& group_id) {
+Task<> relay_and_watch(Exchange& exchange, codec::Bytes heartbeat, const std::string& group_id) {
   constexpr std::int8_t missing_internal_topics = 3;
-  const codec::Bytes reply = co_await exchange.round_trip(heartbeat);
-  exchange.answer(reply);
-  const auto status =
-      Exchange::decode_reply<Heartbeat::Reply>(reply, exchange.api(), exchange.version())
-          .body.status;
+  codec::Bytes reply = co_await exchange.round_trip(std::move(heartbeat));
+  const auto response =
+      co_await exchange.decode_reply<Heartbeat::Reply>(reply, exchange.api(), exchange.version());
+  exchange.answer(std::move(reply));
+  const auto& status = response.body.status;
   if (!status) co_return;
   const auto missing =
       std::ranges::find(*status, missing_internal_topics, &Heartbeat::Reply::Status::status_code);
@@ -162,43 +181,54 @@ Task<> relay_and_watch(Exchange& exchange, codec::ByteView heartbeat, const std:
   std::ignore = exchange.state().local<BypassReported>();
 
   Review review(exchange, false);
-  review.add(policy::ResourceKind::group, group_id);
-  const Review::Decide warn = [](std::size_t, const policy::Inquiry&) {
-    return policy::Decision{
-        .warnings = {
-            "The broker is creating internal topics of this Streams group outside the policy, as "
-            "the member did not join on this connection. topicgate scan lists them."}};
-  };
-  co_await review.decide(warn);
-  review.verdicts().front().sent = true;
-  review.verdicts().front().answer = {codec::error::none, missing->status_detail};
+  Verdict& verdict = review.add({policy::ResourceKind::group, group_id}, {});
+  verdict.decision.warnings.emplace_back(
+      "The broker is creating internal topics of this Streams group outside the policy, as "
+      "topicgate does not have the group's topology. topicgate scan lists them.");
+  verdict.sent = true;
+  verdict.answer = {codec::error::none, missing->status_detail};
+}
+
+void keep_join(Exchange& exchange, const std::string& group_id) {
+  SessionState& state = exchange.state();
+  state.forget_local<KeptJoin>();
+  auto lease = state.holding.account().lease(exchange.frame().size() + group_id.size());
+  if (!lease) return;
+  KeptJoin& kept = state.local<KeptJoin>();
+  kept.frame = exchange.frame();
+  kept.group_id = group_id;
+  kept.lease.emplace(std::move(*lease));
+}
+
+// What was checked is what is sent, so the client's own bytes go out in audit mode alone.
+Task<codec::Bytes> frame_to_send(Exchange& exchange, const codec::Request<Heartbeat>& request) {
+  if (exchange.settings().audit_only) co_return exchange.take_frame();
+  co_return co_await exchange.encode(
+      exchange.frame().size(), [&] { return codec::encode_request(request.header, request.body); });
 }
 
 Task<> govern_streams_topics(Exchange& exchange) {
-  const auto request = exchange.decode_request<Heartbeat>();
-  const codec::Bytes sent = exchange.settings().audit_only
-                                ? exchange.frame().bytes
-                                : codec::encode_request(request.header, request.body);
+  const auto request = co_await exchange.decode_request<Heartbeat>(exchange.frame());
   SessionState& state = exchange.state();
-  const bool joining = request.body.topology.has_value();
-  if (joining) {
-    state.local<KeptJoin>() = {std::make_unique<CollectedFrame>(std::move(exchange.frame())),
-                               request.body.group_id};
+  const KeptJoin* kept = state.find_local<KeptJoin>();
+  Preparation prepared;
+  if (request.body.topology) {
+    keep_join(exchange, request.body.group_id);
+    const MissingTopics missing =
+        co_await find_missing_topics(exchange, *request.body.topology, exchange.frame().size());
+    prepared = co_await create_ahead_of_broker(exchange, missing);
   } else if (request.body.member_epoch < 0) {  // it leaves
     state.forget_local<KeptJoin>();
-    co_return exchange.relay(sent);
+  } else if (kept != nullptr && kept->group_id == request.body.group_id) {
+    const auto join = co_await exchange.decode_request<Heartbeat>(kept->frame);
+    const MissingTopics missing =
+        co_await find_missing_topics(exchange, *join.body.topology, kept->frame.size());
+    if (missing.counts_known) prepared = co_await create_ahead_of_broker(exchange, missing);
+  } else {
+    codec::Bytes frame = co_await frame_to_send(exchange, request);
+    co_return co_await relay_and_watch(exchange, std::move(frame), request.body.group_id);
   }
-  const KeptJoin* kept = state.find_local<KeptJoin>();
-  if (kept == nullptr || kept->group_id != request.body.group_id) {
-    co_return co_await relay_and_watch(exchange, sent, request.body.group_id);
-  }
-
-  const auto join = codec::decode_request<Heartbeat>(kept->frame->bytes).value();
-  const MissingTopics missing = co_await find_missing_topics(exchange, *join.body.topology);
-  Preparation prepared;
-  if (joining || missing.counts_known)
-    prepared = co_await create_ahead_of_broker(exchange, missing);
-  if (!prepared.obstacle) co_return exchange.relay(sent);
+  if (!prepared.obstacle) co_return exchange.relay(co_await frame_to_send(exchange, request));
 
   prepared.obstacle->throttle_time_ms = prepared.report.throttle_time_ms;
   exchange.answer(

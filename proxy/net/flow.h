@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "codec/bytes.h"
 #include "proxy/net/buffer.h"
@@ -43,6 +44,9 @@ class Sink {
 
 class Flow {
  public:
+  // Larger frames of our own leave a slice at a time.
+  static constexpr std::size_t slice_bytes = 64 * std::size_t{1024};
+
   Flow(Framer& framer, Sink& sink, BufferPool& pool) : framer_(framer), sink_(sink), held_(pool) {}
 
   // Everything that passes leaves in one send.
@@ -50,6 +54,12 @@ class Flow {
   void resume();
   // Adds bytes of our own after what has passed so far. Only between frames.
   void emit(codec::ByteView bytes);
+  // Likewise, but what is larger than a slice is kept, and the flow waits until it has been sent.
+  void emit(codec::Bytes&& bytes);
+  [[nodiscard]] std::size_t own_bytes() const { return own_ ? own_->bytes.size() : 0; }
+  [[nodiscard]] bool can_send_slice() const { return own_ && !backlogged(); }
+  void send_slice();
+  [[nodiscard]] bool flushed() const { return !own_ && !backlogged(); }
 
   // How much may go to the sink unseen, and the report that some has.
   [[nodiscard]] std::size_t passable() const { return to_pass_; }
@@ -58,19 +68,27 @@ class Flow {
     to_pass_ -= count;
   }
 
-  [[nodiscard]] bool on_hold() const { return on_hold_; }
+  [[nodiscard]] bool on_hold() const { return on_hold_ || own_; }
+  [[nodiscard]] bool can_resume() const { return on_hold_ && !own_; }
   [[nodiscard]] bool backlogged() const { return sink_.backlogged(); }
   [[nodiscard]] bool between_steps() const {
-    return to_pass_ == 0 && to_drop_ == 0 && held_.empty();
+    return to_pass_ == 0 && to_drop_ == 0 && held_.empty() && !own_;
   }
 
  private:
   [[nodiscard]] std::size_t cut(codec::ByteView bytes);
+  [[nodiscard]] codec::ByteView finish_held(codec::ByteView bytes);
   void queue_run();
+
+  struct OwnBytes {
+    codec::Bytes bytes;
+    std::size_t sent = 0;
+  };
 
   Framer& framer_;
   Sink& sink_;
   Buffer held_;
+  std::unique_ptr<OwnBytes> own_;
   codec::ByteView run_;  // passed, and not yet given to the sink
   std::size_t to_pass_ = 0;
   std::size_t to_drop_ = 0;

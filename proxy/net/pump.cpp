@@ -14,43 +14,55 @@ constexpr std::size_t smallest_splice = 32 * kibibyte;
 // It takes two such reads, as the first may bring only the end of the last frame.
 constexpr std::size_t head_read = 512;
 constexpr int short_reads_after_splice = 2;
-// Past the budget, reads shrink, and with them what each further stalled connection can hold.
-constexpr std::size_t buffer_budget = 16 * kibibyte * kibibyte;
-constexpr std::size_t thrifty_read = 16 * kibibyte;
+constexpr std::size_t window_growth = 4;
 
 }  // namespace
 
 void Pump::on_readable(WorkerBuffers& buffers) {
   for (int round = 0; round < rounds_per_event; ++round) {
-    if (!wants_input() || source_.input_ended() || !move_once(buffers)) return;
+    if (!wants_input() || source_.input_ended() || !move_once(buffers, round == 0)) return;
   }
 }
 
-bool Pump::move_once(WorkerBuffers& buffers) {
-  const bool spliceable = buffers.pipes.enabled() && plaintext() && !sink_.broken();
-  if (spliceable && flow_.passable() >= smallest_splice) {
-    const std::size_t wanted = std::min(flow_.passable(), PipePool::pipe_bytes);
-    if (const auto moved = sink_.splice_from(source_, wanted)) {
+bool Pump::move_once(WorkerBuffers& buffers, bool announced) {
+  const bool spliceable = buffers.pipe.enabled() && plaintext() && !sink_.broken();
+  if (spliceable && flow_.passable() >= smallest_splice && !buffers.over_budget()) {
+    const std::size_t wanted = sink_.room_for(std::min(flow_.passable(), SplicePipe::capacity));
+    if (wanted == 0) return false;
+    const std::optional<std::size_t> moved = sink_.splice_from(source_, wanted);
+    if (moved > 0) {
       flow_.passed(*moved);
       short_reads_left_ = short_reads_after_splice;
       return *moved == wanted;
     }
-    buffers.counts.without_pipe.add();
+    // Input that was announced and cannot be spliced is the end of the stream or an urgent byte.
+    if (moved && !announced) return false;
+    if (!moved) buffers.counts.without_pipe.add();
   }
   return copy_once(buffers);
 }
 
 bool Pump::copy_once(WorkerBuffers& buffers) {
-  std::size_t wanted = plaintext() ? WorkerBuffers::largest_read : WorkerBuffers::largest_tls_read;
+  const std::size_t largest =
+      plaintext() ? WorkerBuffers::largest_read : WorkerBuffers::largest_tls_read;
+  std::size_t wanted = std::min<std::size_t>(window_, largest);
   if (short_reads_left_ > 0) wanted = std::min(wanted, flow_.passable() + head_read);
-  if (buffers.blocks.lent_bytes() > buffer_budget) {
+  if (buffers.over_budget()) {
     buffers.counts.over_budget.add();
-    wanted = std::min(wanted, thrifty_read);
+    wanted = std::min(wanted, WorkerBuffers::read_over_budget);
   }
+  wanted = sink_.room_for(wanted);
+  if (wanted == 0) return false;
+
   const Stream::Received received = source_.receive(wanted);
   if (received.bytes.empty()) return received.filled;
   short_reads_left_ = std::max(0, short_reads_left_ - 1);
   flow_.feed(received.bytes);
+  if (flow_.on_hold()) {
+    window_ = first_window;
+  } else if (received.filled && wanted == window_) {
+    window_ = static_cast<std::uint32_t>(std::min(largest, wanted * window_growth));
+  }
   return received.filled;
 }
 

@@ -2,6 +2,8 @@
 // span pass unseen, by copying otherwise.
 #pragma once
 
+#include <cstdint>
+
 #include "proxy/net/flow.h"
 #include "proxy/net/stream.h"
 
@@ -11,7 +13,7 @@ class Pump {
  public:
   Pump(Stream& source, Flow& flow, Stream& sink) : source_(source), flow_(flow), sink_(sink) {}
 
-  // A blocked sink stops the source, so at most one read's worth of bytes ever waits.
+  // No more is read than the sink can take, so bytes for a stalled peer stay in the kernel.
   [[nodiscard]] bool wants_input() const { return !sink_.backlogged() && !flow_.on_hold(); }
   void on_readable(WorkerBuffers& buffers);
 
@@ -20,12 +22,15 @@ class Pump {
     return source_.tls() == nullptr && sink_.tls() == nullptr;
   }
   // Each says whether more input may be waiting.
-  [[nodiscard]] bool move_once(WorkerBuffers& buffers);
+  [[nodiscard]] bool move_once(WorkerBuffers& buffers, bool announced);
   [[nodiscard]] bool copy_once(WorkerBuffers& buffers);
 
   Stream& source_;
   Flow& flow_;
   Stream& sink_;
+  // Bytes behind a request that has to wait must be kept, so reads grow only while none does.
+  static constexpr std::uint32_t first_window = 32 * 1024;
+  std::uint32_t window_ = first_window;
   int short_reads_left_ = 0;
 };
 

@@ -1,11 +1,13 @@
 #include "proxy/net/socket.h"
 
+#include <linux/sock_diag.h>
 #include <linux/sockios.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <uv.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
@@ -98,6 +100,18 @@ bool all_acknowledged(const Fd& socket) {
   int outstanding = 0;
   ::ioctl(socket.get(), SIOCOUTQ, &outstanding);
   return outstanding == 0;
+}
+
+std::optional<std::size_t> send_room(const Fd& socket) {
+  std::array<std::uint32_t, SK_MEMINFO_VARS> memory{};
+  socklen_t size = sizeof memory;
+  ::getsockopt(socket.get(), SOL_SOCKET, SO_MEMINFO, memory.data(), &size);
+  const std::size_t capacity = memory[SK_MEMINFO_SNDBUF];
+  if (capacity == 0) return std::nullopt;
+  const std::size_t free =
+      capacity - std::min<std::size_t>(capacity, memory[SK_MEMINFO_WMEM_QUEUED]);
+  // A socket is writable while a third is free. The kernel counts its own overhead too.
+  return free < capacity / 4 ? 0 : free - free / 8;
 }
 
 }  // namespace topicgate

@@ -4,7 +4,9 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,5 +45,8 @@ struct Resolution {
 [[nodiscard]] SocketAddress local_address(const Fd& socket);
 [[nodiscard]] int socket_error(const Fd& socket);
 [[nodiscard]] bool all_acknowledged(const Fd& socket);
+// About how much a write would take now. 0 means that the socket does not count as writable, so
+// waiting for that cannot spin. Nothing if the kernel does not tell.
+[[nodiscard]] std::optional<std::size_t> send_room(const Fd& socket);
 
 }  // namespace topicgate

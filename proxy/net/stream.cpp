@@ -2,8 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <limits>
+#include <utility>
 
 #include "proxy/net/invariant.h"
 #include "proxy/net/socket.h"
@@ -64,14 +68,54 @@ void Stream::send(codec::ByteView bytes) {
 std::optional<std::size_t> Stream::splice_from(Stream& source, std::size_t at_most) {
   invariant(!tls_ && !source.tls_ && outbox_.empty() && !blocked_,
             "spliced bytes overtake nothing, and are not encrypted");
-  pipe_ = buffers_.pipes.take();
-  if (!pipe_) return std::nullopt;
-  const std::size_t moved = source.count_read(::splice(
-      source.socket_.get(), nullptr, pipe_->write_end.get(), nullptr, at_most, SPLICE_F_NONBLOCK));
-  pipe_->content = moved;
-  traffic_.spliced_bytes.add(moved);
-  flush();
+  SplicePipe& pipe = buffers_.pipe;
+  if (!pipe.open()) return std::nullopt;
+  const ssize_t result = ::splice(source.socket_.get(), nullptr, pipe.write_end(), nullptr, at_most,
+                                  SPLICE_F_NONBLOCK);
+  if (result < 0 && pipe.give_up_on(errno)) return std::nullopt;
+  // Only a read can tell the end of the stream from an urgent byte.
+  const std::size_t moved = result == 0 ? 0 : source.count_read(result);
+  if (moved > 0) empty_pipe(moved);
   return moved;
+}
+
+// What the socket does not take is copied to the outbox. The pipe is the whole worker's.
+void Stream::empty_pipe(std::size_t content) try {
+  SplicePipe& pipe = buffers_.pipe;
+  const ssize_t result =
+      ::splice(pipe.read_end(), nullptr, socket_.get(), nullptr, content, SPLICE_F_NONBLOCK);
+  const std::size_t written =
+      result < 0 && pipe.give_up_on(errno) ? 0 : count_written(result, content);
+  traffic_.spliced_bytes.add(written);
+  for (content -= written; content > 0;) {
+    const ssize_t size =
+        ::read(pipe.read_end(), buffers_.received().data(), buffers_.received().size());
+    invariant(size > 0 && std::cmp_less_equal(size, content), "the pipe holds what was put in");
+    send(buffers_.received().first(size));
+    content -= size;
+  }
+} catch (...) {
+  buffers_.pipe.close();  // or its bytes would reach another connection
+  throw;
+}
+
+std::size_t Stream::room_for(std::size_t wanted) {
+  if (!socket_ || broken_ || output_ended_) return wanted;
+  if (room_ < wanted && room_ <= measure_below_) {
+    room_ = static_cast<std::uint32_t>(
+        send_room(socket_).value_or(std::numeric_limits<std::int32_t>::max()));
+    measure_below_ = room_ / 2;
+    blocked_ = room_ == 0;
+  }
+  return std::min<std::size_t>(wanted, room_);
+}
+
+bool Stream::notice_reset() {
+  if (!socket_ || broken_ || socket_error(socket_) == 0) return false;
+  broken_ = true;
+  blocked_ = false;
+  outbox_.clear();
+  return true;
 }
 
 void Stream::on_writable() {
@@ -93,13 +137,6 @@ bool Stream::delivered() const {
 
 void Stream::flush() {
   if (blocked_) return;
-  if (pipe_ && pipe_->content > 0) {
-    pipe_->content -= count_written(::splice(pipe_->read_end.get(), nullptr, socket_.get(), nullptr,
-                                             pipe_->content, SPLICE_F_NONBLOCK),
-                                    pipe_->content);
-    if (blocked_) return;
-  }
-  pipe_.reset();
   if (!outbox_.empty() && !broken_) outbox_.consume(write(outbox_.view()));
   if (broken_) outbox_.clear();
   if (output_ended_ && !blocked_) ::shutdown(socket_.get(), SHUT_WR);
@@ -110,7 +147,10 @@ std::size_t Stream::write(codec::ByteView bytes) {
 }
 
 std::size_t Stream::count_read(ssize_t result) {
-  if (result > 0) return result;
+  if (result > 0) {
+    bytes_read_ += result;
+    return result;
+  }
   if (result < 0 && errno == EAGAIN) return 0;
   input_ended_ = true;
   broken_ = broken_ || result < 0;
@@ -122,6 +162,8 @@ std::size_t Stream::count_written(ssize_t result, std::size_t wanted) {
   broken_ = broken_ || (result < 0 && errno != EAGAIN);
   const std::size_t written = result < 0 ? 0 : result;
   blocked_ = written < wanted && !broken_;
+  bytes_written_ += written;
+  room_ -= blocked_ ? room_ : std::min<std::size_t>(room_, written);
   return written;
 }
 

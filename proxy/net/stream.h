@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,12 +34,16 @@ class Stream final : public Sink {
   [[nodiscard]] Received receive(std::size_t at_most);
   void queue(codec::ByteView bytes) override;
   void send(codec::ByteView bytes) override;
-  // Moves bytes here without copying them, and says how many; nothing if no pipe is free. Both
-  // streams must be plaintext, and this one without a backlog.
+  // How much of `wanted` the socket would take now. If nothing, it counts as backlogged.
+  [[nodiscard]] std::size_t room_for(std::size_t wanted);
+  // Moves bytes here without copying them, and says how many; nothing if splice cannot be used.
+  // Both streams must be plaintext, and this one without a backlog.
   [[nodiscard]] std::optional<std::size_t> splice_from(Stream& source, std::size_t at_most);
   void on_writable();
   // Half-closes once the backlog has gone.
   void end_output();
+  // For a stream that is not being read. True if this finds it broken.
+  [[nodiscard]] bool notice_reset();
 
   [[nodiscard]] bool is_open() const { return watch_.has_value(); }
   [[nodiscard]] const TlsChannel* tls() const { return tls_.get(); }
@@ -50,9 +55,13 @@ class Stream final : public Sink {
   // Closing now would lose no output. With unread input a close is a reset, which drops all that
   // the peer has not acknowledged.
   [[nodiscard]] bool delivered() const;
+  // These wrap round.
+  [[nodiscard]] std::uint32_t bytes_read() const { return bytes_read_; }
+  [[nodiscard]] std::uint32_t bytes_written() const { return bytes_written_; }
 
  private:
   void flush();
+  void empty_pipe(std::size_t content);
   [[nodiscard]] std::size_t write(codec::ByteView bytes);
   [[nodiscard]] std::size_t count_read(ssize_t result);
   [[nodiscard]] std::size_t count_written(ssize_t result, std::size_t wanted);
@@ -61,9 +70,12 @@ class Stream final : public Sink {
   TrafficCounters& traffic_;
   Fd socket_;
   std::optional<Watch> watch_;
-  PipePool::Lease pipe_;  // its bytes go before those of the outbox
   Buffer outbox_;
   std::unique_ptr<TlsChannel> tls_;
+  std::uint32_t room_ = 0;
+  std::uint32_t measure_below_ = 0;  // the room at which to ask the kernel again
+  std::uint32_t bytes_read_ = 0;
+  std::uint32_t bytes_written_ = 0;
   bool blocked_ = false;
   bool broken_ = false;
   bool input_ended_ = false;

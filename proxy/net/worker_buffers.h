@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "proxy/net/buffer.h"
-#include "proxy/net/pipe_pool.h"
+#include "proxy/net/splice_pipe.h"
 #include "proxy/net/tls_channel.h"
 #include "proxy/observe/counter.h"
 
@@ -19,14 +20,20 @@ class WorkerBuffers {
   // With TLS on either side the bytes pass through more buffers, which should stay in the cache.
   static constexpr std::size_t largest_tls_read = 256 * std::size_t{1024};
 
+  // Past the budget, reads shrink, and with them what each further connection can hold.
+  static constexpr std::size_t budget = std::size_t{8} << 20;
+  static constexpr std::size_t read_over_budget = 2048;
+
   struct Counts {
     Counter& buffered_bytes;
     Counter& without_pipe;  // times that a large span had to be copied
     Counter& over_budget;   // times that a read was made small
   };
 
-  WorkerBuffers(std::size_t max_pipes, const Counts& counters)
-      : counts(counters), pipes(max_pipes) {}
+  WorkerBuffers(SplicePipe splice_pipe, const Counts& counters)
+      : counts(counters), pipe(std::move(splice_pipe)) {}
+
+  [[nodiscard]] bool over_budget() const { return blocks.lent_bytes() > budget; }
 
   // Both are overwritten by the next read.
   [[nodiscard]] std::span<std::uint8_t> received() { return {memory_.get(), largest_read}; }
@@ -36,7 +43,7 @@ class WorkerBuffers {
 
   const Counts counts;
   BufferPool blocks{counts.buffered_bytes};
-  PipePool pipes;
+  SplicePipe pipe;
 
  private:
   static constexpr std::size_t decrypted_bytes = largest_tls_read + TlsChannel::largest_record;

@@ -34,6 +34,7 @@ inline constexpr auto close_reason_names = std::to_array<std::string_view>(
 
 enum class Limit : std::uint8_t {
   connections,
+  connections_per_ip,
   descriptors,
   request_bytes,
   collected_frame_bytes,
@@ -44,11 +45,12 @@ enum class Limit : std::uint8_t {
   setup_timeout,
   frame_timeout,
   close_timeout,
+  stall_timeout,
 };
 inline constexpr auto limit_names = std::to_array<std::string_view>(
-    {"connections", "descriptors", "request_bytes", "collected_frame_bytes",
+    {"connections", "connections_per_ip", "descriptors", "request_bytes", "collected_frame_bytes",
      "collected_total_bytes", "requests_in_flight", "pipes", "buffers", "setup_timeout",
-     "frame_timeout", "close_timeout"});
+     "frame_timeout", "close_timeout", "stall_timeout"});
 
 struct ApiCounters {
   static constexpr auto bucket_bounds_us =

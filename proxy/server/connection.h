@@ -8,8 +8,10 @@
 
 #include "proxy/cluster/dialer.h"
 #include "proxy/net/pump.h"
+#include "proxy/server/address_quota.h"
 #include "proxy/server/closing.h"
-#include "proxy/server/loop_alarm.h"
+#include "proxy/server/loop_scheduler.h"
+#include "proxy/server/progress_watch.h"
 #include "proxy/session/session.h"
 
 namespace topicgate {
@@ -29,29 +31,35 @@ struct ConnectionHost {
   const DialContext& dialing;
   const TlsContexts& tls;
   Log& log;
-  // Each asks for something on a later turn of the loop: take_turn(), or to be destroyed.
+  Background& background;
+  AddressQuota& addresses;
+  // Asks for take_turn() on a later turn of the loop.
   std::function<void(Connection&)> on_wants_turn;
-  std::function<void(Connection&)> on_closed;
 };
 
 class Connection {
  public:
-  Connection(const ConnectionHost& host, const Accepted& accepted);
+  Connection(const ConnectionHost& host, Accepted accepted);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  void start(Fd client_socket);
-  void take_turn();
-  void on_tick(conf::Milliseconds elapsed);
+  void request_turn();
+  // True once the connection may be destroyed.
+  [[nodiscard]] bool take_turn();
+  // Its turns go before those of connections that are being set up, or cleared away.
+  [[nodiscard]] bool established() const { return phase_ == Phase::relaying; }
+  void on_tick(conf::Milliseconds elapsed, bool look_for_resets);
   // Closes at the first frame boundary at which no reply is pending. False if already asked.
   bool drain();
   void close(CloseReason reason);
 
  private:
   enum class Phase : std::uint8_t {
+    accepted,
     proxy_header,
     client_handshake,
     dialing,
+    dialed,
     broker_handshake,
     relaying,
     closed,
@@ -69,53 +77,70 @@ class Connection {
     }
   }
 
-  friend LoopAlarm<Connection>;
+  friend LoopScheduler<Connection>;
   [[nodiscard]] Loop& loop() const { return host_.dialing.loop; }
   [[nodiscard]] Mailbox& mailbox() const { return host_.dialing.mailbox; }
+  [[nodiscard]] Background& background() const { return host_.background; }
   void on_timeout();
   void on_wake();
+  void on_computed();
 
   // In connection_setup.cpp.
+  void take_setup_turn();
   void read_proxy_header();
-  void greet_client();
+  void greet_client(const SocketAddress& client);
   void advance_setup();
   void dial();
   void on_dialed(Dialed dialed);
+  void greet_broker();
   void notice_tls_failures();
+
+  // In connection_deadlines.cpp.
+  void check_setup_deadline(conf::Milliseconds elapsed);
+  void check_request_deadline(conf::Milliseconds elapsed);
+  void check_stall_deadline(conf::Milliseconds elapsed);
+  void check_holding_deadline(conf::Milliseconds elapsed);
+  void check_close_deadline(conf::Milliseconds elapsed);
+  [[nodiscard]] bool broker_needs_time() const;
+  void time_out(Limit limit, const std::string& text);
 
   void on_client_ready(int events);
   void on_broker_ready(int events);
   void settle();
+  [[nodiscard]] bool a_peer_has_ended() const;
   void advance_closing();
-  [[nodiscard]] bool broker_needs_time() const;
-  void check_request_deadlines(conf::Milliseconds elapsed);
-  void check_close_deadline(conf::Milliseconds elapsed);
   void abort(CloseReason reason, const std::string& text);
   [[nodiscard]] const conf::Settings& settings() const { return *host_.sessions.settings; }
 
   const ConnectionHost& host_;
   Stream client_;
   Stream broker_;
-  LoopAlarm<Connection> alarm_{*this};
+  LoopScheduler<Connection> scheduler_{*this};
   Session session_;
   Pump requests_{client_, session_.requests(), broker_};
   Pump replies_{broker_, session_.replies(), client_};
 
   // What only the phases before relaying need.
   struct Setup {
+    Accepted accepted;
     Destination destination;
+    Fd broker_socket;
+    conf::Milliseconds waited{};
     codec::Bytes proxy_header;
     std::shared_ptr<Dialer> dialer;
   };
   std::unique_ptr<Setup> setup_ = std::make_unique<Setup>();
 
-  std::uint64_t requests_at_last_tick_ = 0;
-  conf::Milliseconds waited_for_request_{};
-  conf::Milliseconds waited_for_close_{};
-  Phase phase_ = Phase::proxy_header;
+  std::unique_ptr<AddressQuota::Slot> address_slot_;
+  ProgressWatch request_watch_;
+  ProgressWatch stall_watch_;
+  ProgressWatch holding_watch_;
+  ProgressWatch close_watch_;
+  Phase phase_ = Phase::accepted;
   std::optional<CloseReason> ending_;  // why the first half was closed
   ClosingState closing_ = ClosingState::open;
   bool turn_requested_ = false;
+  bool lent_to_background_ = false;  // closed, while another thread uses the session
 };
 
 }  // namespace topicgate

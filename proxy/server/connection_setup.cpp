@@ -7,19 +7,29 @@
 
 namespace topicgate {
 
-Connection::Connection(const ConnectionHost& host, const Accepted& accepted)
+Connection::Connection(const ConnectionHost& host, Accepted accepted)
     : host_(host),
       client_(host.buffers, host.sessions.counters.downstream),
       broker_(host.buffers, host.sessions.counters.upstream),
-      session_(host.sessions, alarm_, client_, broker_, accepted.peer.text()) {
+      session_(host.sessions, scheduler_, client_, broker_, accepted.peer.text()) {
   setup_->destination.node_id = accepted.node_id;
+  setup_->accepted = std::move(accepted);
 }
 
-void Connection::start(Fd client_socket) {
-  handle([&] {
-    client_.open(loop(), std::move(client_socket), [this](int events) { on_client_ready(events); });
-    if (!settings().listener.proxy_protocol) greet_client();
-  });
+// The steps that cost much time, which all wait for a turn.
+void Connection::take_setup_turn() {
+  if (phase_ == Phase::accepted) {
+    phase_ = Phase::proxy_header;
+    client_.open(loop(), std::move(setup_->accepted.socket),
+                 [this](int events) { on_client_ready(events); });
+    if (!settings().listener.proxy_protocol) greet_client(setup_->accepted.peer);
+  } else if (phase_ == Phase::dialed) {
+    greet_broker();
+  } else if (client_.handshaking()) {
+    requests_.on_readable(host_.buffers);
+  } else if (broker_.handshaking()) {
+    replies_.on_readable(host_.buffers);
+  }
 }
 
 // Reads no further than the header, as what follows may be for TLS.
@@ -34,10 +44,14 @@ void Connection::read_proxy_header() {
   }
   if (bytes.size() < header.size) return;
   if (header.client) session_.set_client_address(header.client->text());
-  greet_client();
+  greet_client(header.client.value_or(setup_->accepted.peer));
 }
 
-void Connection::greet_client() {
+void Connection::greet_client(const SocketAddress& client) {
+  if (!host_.addresses.admit(client, address_slot_)) {
+    host_.sessions.counters.hit(Limit::connections_per_ip);
+    return abort(CloseReason::limit, "its address has max.connections.per.ip connections already");
+  }
   if (!host_.tls.listener.context) return dial();
   phase_ = Phase::client_handshake;
   client_.start_tls(host_.tls.listener.context.get(), std::nullopt);
@@ -79,9 +93,16 @@ void Connection::on_dialed(Dialed dialed) {
         fmt::format("cannot reach {}: {}",
                     node_id ? fmt::format("broker {}", *node_id) : "the cluster", dialed.error));
   }
-  phase_ = Phase::broker_handshake;
+  phase_ = Phase::dialed;
   setup_->destination = std::move(dialed.destination);
-  broker_.open(loop(), std::move(dialed.socket), [this](int events) { on_broker_ready(events); });
+  setup_->broker_socket = std::move(dialed.socket);
+  host_.tls.upstream.context ? request_turn() : greet_broker();
+}
+
+void Connection::greet_broker() {
+  phase_ = Phase::broker_handshake;
+  broker_.open(loop(), std::move(setup_->broker_socket),
+               [this](int events) { on_broker_ready(events); });
   if (host_.tls.upstream.context) {
     broker_.start_tls(host_.tls.upstream.context.get(), setup_->destination.address.host);
   }

@@ -1,5 +1,6 @@
 #include "proxy/server/resources.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -26,10 +27,29 @@ std::size_t connections_that_fit(const conf::Settings& settings, std::size_t wor
 
   // For the loops, the admin port's clients, the probe, and the files that a reload reads.
   constexpr std::size_t own_descriptors = 160;
-  const std::size_t reserved = own_descriptors + settings.listener.broker_ids.size() +
-                               workers * (4 + 2 * settings.limits.pipes);
+  const std::size_t reserved = own_descriptors + settings.listener.broker_ids.size() + workers * 6;
   const std::size_t spare = limit.rlim_cur - std::min<std::size_t>(reserved, limit.rlim_cur / 2);
   return std::min(settings.limits.connections, spare / 2);
+}
+
+std::size_t memory_bound(const conf::Settings& settings, std::size_t workers,
+                         std::size_t connections) {
+  constexpr std::size_t kibibyte = 1024;
+  constexpr std::size_t at_rest = 24 * kibibyte * kibibyte;
+  constexpr std::size_t per_worker = 16 * kibibyte * kibibyte;
+  constexpr std::size_t per_connection = 16 * kibibyte;
+  constexpr std::size_t per_tls_side = 64 * kibibyte;
+  const std::size_t tls_sides = (settings.listener.tls() ? 1 : 0) + (settings.upstream.tls ? 1 : 0);
+  return at_rest + settings.limits.collected_total_bytes + settings.log.audit_queue_bytes +
+         workers * per_worker + connections * (per_connection + tls_sides * per_tls_side);
+}
+
+void configure_allocator() {
+  // With an arena for each thread, each would keep its own peak.
+  ::mallopt(M_ARENA_MAX, 1);
+  // Unless these are set, the first large block that is freed raises them up to 32 and 64 MiB.
+  ::mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 }  // namespace topicgate

@@ -4,11 +4,13 @@
 
 #include <csignal>
 
+#include "proxy/server/resources.h"
 #include "proxy/server/server.h"
 
 namespace topicgate {
 
 int serve(const conf::Sources& sources, conf::Settings settings, std::string_view version) {
+  configure_allocator();
   // splice(2) has no MSG_NOSIGNAL.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   TlsContexts tls = load_tls(settings);

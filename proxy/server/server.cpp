@@ -49,7 +49,7 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
                       },
                   .on_starved = [this](int error) { on_starved(error); }}),
       audit_(STDOUT_FILENO, settings_->log.audit_queue_bytes, log),
-      collected_(settings_->limits.collected_total_bytes),
+      account_(settings_->limits.collected_total_bytes),
       discovery_(*settings_, runtime.tls.upstream, directory_, own_profile_, log),
       workers_(start_workers(runtime)) {
   reloader_.emplace(sources, runtime, log, [this](const Runtime& next) { publish(next); });
@@ -60,8 +60,8 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
 }
 
 std::vector<std::unique_ptr<Worker>> Server::start_workers(const Runtime& runtime) {
-  const Services services{log_,        handlers_,  collected_, directory_,
-                          advertiser_, discovery_, resolver_,  own_ports_};
+  const Services services{log_,       handlers_,   account_,   background_, addresses_,
+                          directory_, advertiser_, discovery_, resolver_,   own_ports_};
   std::vector<std::unique_ptr<Worker>> workers(worker_count_);
   for (auto& worker : workers) worker = std::make_unique<Worker>(services, runtime);
   return workers;
@@ -139,6 +139,7 @@ void Server::advance_drain() {
 void Server::shut_down() {
   admin_.reset();
   reloader_.reset();
+  background_.stop();  // its jobs use the workers' connections
   workers_.clear();
   audit_.finish();
   if (const std::uint64_t dropped = audit_.totals().dropped; dropped > 0) {
@@ -165,7 +166,9 @@ std::string Server::metrics() const {
                         .decisions = audit_.decisions(),
                         .audit_records = audit_.totals(),
                         .dropped_log_lines = log_.dropped_lines(),
-                        .collected_bytes = collected_.used(),
+                        .collected_bytes = account_.used(),
+                        .waiting_for_memory = account_.waiting(),
+                        .memory_bound = memory_bound(*settings_, worker_count_, connection_count()),
                         .upstream_up = discovery_.up(),
                         .known_brokers = directory_.known_brokers(),
                         .own_profile = own_profile_.reading(),

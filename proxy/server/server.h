@@ -54,7 +54,8 @@ class Server {
   Listeners listeners_;
 
   Audit audit_;
-  Budget collected_;
+  Account account_;
+  AddressQuota addresses_{settings_->limits.connections_per_ip};
   Resolver resolver_;
   Directory directory_{settings_->upstream.bootstrap_servers};
   const OwnPorts own_ports_{settings_->listener};
@@ -62,6 +63,7 @@ class Server {
   OwnProfile own_profile_{log_};
   HandlerServices handlers_{log_, audit_, own_profile_};
   Discovery discovery_;
+  Background background_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<Reloader> reloader_;
   std::optional<AdminServer> admin_;

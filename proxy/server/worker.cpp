@@ -1,8 +1,10 @@
 #include "proxy/server/worker.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 #include "proxy/handlers/apis.h"
@@ -12,18 +14,28 @@ namespace {
 
 // One coarse sweep serves every deadline, so that forwarding never touches a timer.
 constexpr conf::Milliseconds tick{100};
+constexpr std::size_t ticks_per_reset_check = 5;
+constexpr std::size_t ticks_per_pipe_check = 10;
+
+void report_no_splice(Log& log, int error) {
+  static std::atomic<bool> reported = false;  // by any worker
+  if (reported.exchange(true)) return;
+  log.warn(fmt::format("splice cannot be used here ({}), so large frames are copied instead",
+                       std::generic_category().message(error)));
+}
 
 }  // namespace
 
 Worker::Worker(const Services& services, const Runtime& runtime)
     : buffers_(
-          runtime.settings->limits.pipes,
+          SplicePipe(runtime.settings->limits.pipes > 0,
+                     std::bind_front(report_no_splice, std::ref(services.log))),
           {counters_.buffered_bytes, counters_.hits(Limit::pipes), counters_.hits(Limit::buffers)}),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
       sessions_{runtime.settings,   handled_apis(),
                 services.directory, services.handlers,
-                services.collected, counters_,
+                services.account,   counters_,
                 buffers_.blocks,    std::bind_front(&Advertiser::advertise, &services.advertiser)},
       dialing_{loop_,
                mailbox_,
@@ -38,14 +50,11 @@ Worker::Worker(const Services& services, const Runtime& runtime)
             .dialing = dialing_,
             .tls = tls_,
             .log = services.log,
+            .background = services.background,
+            .addresses = services.addresses,
             .on_wants_turn =
                 [this](Connection& connection) {
-                  wanting_turn_.push_back(&connection);
-                  each_turn_.start();
-                },
-            .on_closed =
-                [this](Connection& connection) {
-                  closed_.push_back(&connection);
+                  (connection.established() ? established_turns_ : other_turns_).push(&connection);
                   each_turn_.start();
                 }},
       thread_([this] {
@@ -85,29 +94,34 @@ void Worker::drain(conf::Milliseconds spread_over) {
 
 void Worker::start_connection(Accepted& accepted) {
   if (connections_.empty()) ticks_.every(tick);
-  auto owner = std::make_unique<Connection>(host_, accepted);
+  auto owner = std::make_unique<Connection>(host_, std::move(accepted));
   Connection* connection = owner.get();
   connections_.emplace(connection, std::move(owner));
   counters_.accepted.add();
   counters_.active.set(connections_.size());
-  connection->start(std::move(accepted.socket));
+  connection->request_turn();
 }
 
 void Worker::on_turn() {
-  each_turn_.stop();
-  // A connection that closes during its turn may have asked for another, so it waits a turn more.
-  const std::vector<Connection*> closed = std::exchange(closed_, {});
-  for (Connection* connection : std::exchange(wanting_turn_, {})) connection->take_turn();
-  for (Connection* connection : closed) connections_.erase(connection);
-  connection_count_ -= closed.size();
+  const auto take_turn = [this](Connection* connection) {
+    if (!connection->take_turn()) return;
+    connections_.erase(connection);
+    --connection_count_;
+  };
+  established_turns_.serve(take_turn);
+  other_turns_.serve(take_turn);
+  if (established_turns_.empty() && other_turns_.empty()) each_turn_.stop();
   counters_.active.set(connections_.size());
-  if (connections_.empty()) ticks_.stop();
+  if (!connections_.empty()) return;
+  ticks_.stop();
+  buffers_.pipe.close();
 }
 
 void Worker::on_tick() {
+  if (++tick_count_ % ticks_per_pipe_check == 0) buffers_.pipe.close_if_unused();
   std::size_t to_drain = drained_per_tick_;
   for (const auto& [connection, owner] : connections_) {
-    connection->on_tick(tick);
+    connection->on_tick(tick, tick_count_ % ticks_per_reset_check == 0);
     if (to_drain > 0 && connection->drain()) --to_drain;
   }
 }

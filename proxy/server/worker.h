@@ -10,6 +10,7 @@
 #include "proxy/server/advertiser.h"
 #include "proxy/server/connection.h"
 #include "proxy/server/runtime.h"
+#include "proxy/server/turn_queue.h"
 
 namespace topicgate {
 
@@ -17,7 +18,9 @@ namespace topicgate {
 struct Services {
   Log& log;
   HandlerServices& handlers;
-  Budget& collected;
+  Account& account;
+  Background& background;
+  AddressQuota& addresses;
   Directory& directory;
   Advertiser& advertiser;
   Discovery& discovery;
@@ -56,10 +59,11 @@ class Worker {
   const ConnectionHost host_;
 
   std::unordered_map<Connection*, std::unique_ptr<Connection>> connections_;
-  std::vector<Connection*> wanting_turn_;
-  std::vector<Connection*> closed_;  // destroyed on the next turn, never under their own callback
+  TurnQueue<Connection*> established_turns_;
+  TurnQueue<Connection*> other_turns_;             // handshakes and clean-up
   std::atomic<std::size_t> connection_count_ = 0;  // with those still in the mailbox
   std::size_t drained_per_tick_ = 0;
+  std::size_t tick_count_ = 0;
   EachTurn each_turn_{loop_, [this] { on_turn(); }};
   Timer ticks_{loop_, [this] { on_tick(); }};
   std::thread thread_;

@@ -31,7 +31,7 @@ enum class ReplyTreatment : std::uint8_t {
   pass,
   rewrite_head,  // it starts with broker addresses
   walk_to_tail,  // it ends in broker addresses, after records
-  check_tail,    // likewise, but it is short
+  check_tail,    // likewise, but it is usually short
   rewrite_whole,
   limit_versions,
 };
@@ -43,6 +43,7 @@ struct ApiRow {
   ReplyTreatment reply = ReplyTreatment::pass;
   // Versions that the codec cannot read are hidden from clients and refused. Otherwise they pass.
   bool must_be_readable = true;
+  bool judged = false;      // its handler applies the policy, so in audit mode it may be skipped
   bool takes_zone = false;  // its reply names leaders, so client.az applies
 };
 
@@ -52,6 +53,8 @@ class ApiTable {
   struct Specials {
     Handler bare_sasl_token;
     Handler unreadable_api_versions;
+    // In audit mode, for a request that goes on although its handler could not deal with it.
+    void (*report_unjudged)(SessionState&, const RequestHead&, std::string_view cause);
     // Gives a handler that must run before this request is looked at, or null. That handler starts
     // with no frame, and is asked for again when it has finished.
     Handler (*before_request)(const SessionState&, const RequestHead&);

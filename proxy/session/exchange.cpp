@@ -1,16 +1,18 @@
+// Running a handler, and its dealings with the two peers.
 #include "proxy/session/exchange.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
+
+#include "codec/request_head.h"
 
 namespace topicgate {
 namespace {
 
-constexpr std::chrono::microseconds longest_turn{500};
-
 // A handler that starts by itself has no frame, and a bare SASL token has no header.
-std::optional<std::string> client_id_of(codec::ByteView frame, codec::Api api) {
-  const auto header = codec::decode_request_header(frame);
-  return header && header->api == api ? header->client_id : "topicgate";
+std::optional<std::string> client_id_of(codec::ByteView frame, const Login& login) {
+  if (frame.empty() || login.expects_bare_token()) return "topicgate";
+  const codec::ClientId client_id = codec::read_client_id(frame);
+  return client_id.is_null ? std::nullopt : std::optional<std::string>(client_id.text);
 }
 
 }  // namespace
@@ -21,26 +23,40 @@ Exchange::Exchange(SessionState& state, codec::Api api, std::int16_t version, Co
       settings_(state.context.settings),
       api_(api),
       version_(version),
-      frame_(std::move(frame)),
-      client_id_(client_id_of(frame_.bytes, api)),
+      charge_(std::move(frame.charge)),
+      frame_(std::move(frame.bytes)),
+      client_id_(client_id_of(frame_, state.login)),
       task_(handler(*this)) {}
 
 void Exchange::resume() {
   awaiting_ = Awaiting::nothing;
-  state_.alarm.cancel();
+  state_.scheduler.cancel_alarm();
   resumed_ = Clock::now();
   suspended_.resume();
-  if (!finished()) return;
+  if (!task_.coroutine().done()) return;
   try {
     task_.await_resume();
   } catch (const Failure& failure) {
-    state_.fail(failure.reason, failure.what());
+    on_failure(failure);
   }
+  frame_ = {};
+  const std::size_t in_flight =
+      state_.requests.own_bytes() + state_.replies.own_bytes() + Flow::slice_bytes;
+  if (charged() > in_flight) release(charged() - in_flight);
 }
 
-void Exchange::deliver(codec::ByteView reply) {
-  reply_.assign(reply.begin(), reply.end());
-  resume();
+bool Exchange::only_observes() const { return state_.only_observes(api_, *settings_); }
+
+void Exchange::on_failure(const Failure& failure) {
+  const bool could_not_judge =
+      failure.reason == CloseReason::limit || failure.reason == CloseReason::bad_request;
+  if (!could_not_judge || !only_observes() || (frame_.empty() && !answered_)) {
+    state_.fail(failure.reason, failure.what());
+    return;
+  }
+  state_.context.apis.specials.report_unjudged(
+      state_, {api_, version_, request_size_, client_id_.value_or("")}, failure.what());
+  if (!answered_) relay(take_frame());
 }
 
 void Exchange::time_out() {
@@ -48,52 +64,76 @@ void Exchange::time_out() {
   resume();
 }
 
-void Exchange::charge(std::size_t bytes) {
-  if (frame_.charge.raise_to(frame_.charge.bytes() + bytes)) return;
-  state_.context.counters.hit(Limit::collected_total_bytes);
-  throw Failure(CloseReason::limit,
-                fmt::format("its {} request has too many items to fit in collected.total.max.bytes",
-                            codec::name_of(api_)));
+bool Exchange::advance() {
+  if (being_sent_ > 0 && state_.requests.flushed()) release(std::exchange(being_sent_, 0));
+  if (awaiting_ != Awaiting::earlier_replies || !state_.owes_no_reply()) return false;
+  resume();
+  return true;
 }
 
-Task<codec::Bytes> Exchange::round_trip(codec::ByteView frame) {
-  state_.pending.push(api_, version_, true);
-  state_.requests.emit(frame);
+bool Exchange::done() const {
+  return task_.coroutine().done() && awaiting_ == Awaiting::nothing &&
+         (charged() <= Account::allowance ||
+          (state_.requests.flushed() && state_.replies.flushed()));
+}
+
+Grant Exchange::expect_reply(std::size_t size) {
+  state_.scheduler.cancel_alarm();
+  const Grant grant = ask_for(size);
+  if (grant == Grant::granted) reply_.emplace().reserve(size);
+  return grant;
+}
+
+void Exchange::receive_reply(codec::ByteView bytes, bool last) {
+  if (reply_) reply_->insert(reply_->end(), bytes.begin(), bytes.end());
+  if (last) resume();
+}
+
+Task<codec::Bytes> Exchange::round_trip(codec::Bytes frame) {
+  // A handler's own requests are of other APIs than its client's.
+  const codec::Api api = api_ == codec::Api::sasl_authenticate
+                             ? api_
+                             : codec::Api{codec::read_i16(&frame[codec::size_prefix_bytes])};
+  state_.pending.push(api, version_, true);
+  being_sent_ += frame.size();
+  state_.requests.emit(std::move(frame));
   co_await Pause{*this, Awaiting::reply};
-  co_return std::move(reply_);
+  if (reply_) co_return *std::exchange(reply_, std::nullopt);
+  if (!timed_out_ && !std::exchange(streamed_, false)) throw over_share();
+  co_return codec::Bytes();
 }
 
 Task<std::optional<codec::Bytes>> Exchange::round_trip_within(std::chrono::milliseconds limit,
-                                                              codec::ByteView frame) {
+                                                              codec::Bytes frame) {
   co_await earlier_replies();
-  state_.alarm.set(limit);
-  codec::Bytes reply = co_await round_trip(frame);
+  state_.scheduler.set_alarm(limit);
+  codec::Bytes reply = co_await round_trip(std::move(frame));
   if (!std::exchange(timed_out_, false)) co_return std::move(reply);
   state_.pending.pop();
   co_return std::nullopt;
 }
 
-Task<std::optional<codec::Bytes>> Exchange::round_trip_or_stream(std::size_t largest_held,
+Task<std::optional<codec::Bytes>> Exchange::round_trip_or_stream(codec::Bytes frame,
+                                                                 std::size_t largest_held,
                                                                  codec::ReplyRewriter& rewriter) {
   rewriter_ = &rewriter;
   largest_held_reply_ = largest_held;
-  state_.pending.push(api_, version_, true);
-  state_.requests.emit(frame_.bytes);
-  frame_.release();
-  co_await Pause{*this, Awaiting::reply};
+  codec::Bytes reply = co_await round_trip(std::move(frame));
   rewriter_ = nullptr;
-  if (reply_.empty()) co_return std::nullopt;
-  co_return std::move(reply_);
+  if (reply.empty()) co_return std::nullopt;
+  co_return std::move(reply);
 }
 
-void Exchange::relay(codec::ByteView frame) {
+void Exchange::relay(codec::Bytes frame) {
+  answered_ = true;
   state_.pending.push(api_, version_);
-  state_.requests.emit(frame);
+  state_.requests.emit(std::move(frame));
 }
 
-void Exchange::answer(codec::ByteView frame) {
+void Exchange::answer(codec::Bytes frame) {
+  answered_ = true;
   state_.context.counters.of(api_).observe(Clock::now() - began_);
-  state_.replies.emit(frame);
+  state_.replies.emit(std::move(frame));
 }
 
 Exchange::Pause Exchange::earlier_replies() {
@@ -101,18 +141,14 @@ Exchange::Pause Exchange::earlier_replies() {
 }
 
 Exchange::Pause Exchange::sleep(std::chrono::milliseconds delay) {
-  state_.alarm.set(delay);
+  state_.scheduler.set_alarm(delay);
   return {*this, Awaiting::timeout};
 }
 
 Task<bool> Exchange::wait_for_wake(std::chrono::milliseconds limit) {
-  state_.alarm.set(limit);
+  state_.scheduler.set_alarm(limit);
   co_await Pause{*this, Awaiting::wake};
   co_return !std::exchange(timed_out_, false);
-}
-
-Exchange::Pause Exchange::yield() {
-  return {*this, Clock::now() - resumed_ < longest_turn ? Awaiting::nothing : Awaiting::next_turn};
 }
 
 Failure Exchange::malformed_request() const {

@@ -2,12 +2,20 @@
 //
 // Until the handler returns, the client's later requests wait. That costs nothing, as a broker
 // takes one request at a time anyway, and it keeps requests and replies in order by itself.
+//
+// A handler gets memory, and time for anything that grows with its input, only from here. What it
+// is charged is given back when it ends.
 #pragma once
 
 #include <chrono>
 #include <coroutine>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "codec/frame.h"
 #include "codec/reply_rewriter.h"
@@ -19,7 +27,14 @@ namespace topicgate {
 
 class Exchange {
  public:
-  enum class Awaiting : std::uint8_t { nothing, reply, earlier_replies, next_turn, timeout, wake };
+  enum class Awaiting : std::uint8_t {
+    nothing,
+    reply,
+    earlier_replies,
+    timeout,
+    wake,
+    computation
+  };
 
   struct Pause {
     Exchange& exchange;
@@ -39,101 +54,157 @@ class Exchange {
   Exchange& operator=(const Exchange&) = delete;
 
   // For the session.
+
   [[nodiscard]] Awaiting awaiting() const { return awaiting_; }
-  [[nodiscard]] bool finished() const { return task_.coroutine().done(); }
   void resume();
-  void deliver(codec::ByteView reply);
   void time_out();
+  // Takes up whatever was waiting for bytes to leave. True if the handler ran.
+  bool advance();
+  // The handler has returned, and what it sent no longer needs its charge.
+  [[nodiscard]] bool done() const;
+
   [[nodiscard]] bool streams_reply(std::size_t size) const {
     return rewriter_ != nullptr && size > largest_held_reply_;
   }
   [[nodiscard]] codec::ReplyRewriter& rewriter() const { return *rewriter_; }
-  void on_streamed() { awaiting_ = Awaiting::earlier_replies; }
+  void on_streamed() {
+    awaiting_ = Awaiting::earlier_replies;
+    streamed_ = answered_ = true;
+  }
+  // For a reply that is held. Unless it is short of room, feed all of it to receive_reply().
+  [[nodiscard]] Grant expect_reply(std::size_t size);
+  void receive_reply(codec::ByteView bytes, bool last);
 
-  // For the handler.
+  // For the handler: the request.
+
   [[nodiscard]] SessionState& state() const { return state_; }
   // As they were when the request came, whatever is reloaded meanwhile.
   [[nodiscard]] const conf::Settings& settings() const { return *settings_; }
   [[nodiscard]] HandlerServices& services() const { return state_.context.handlers; }
   [[nodiscard]] codec::Api api() const { return api_; }
   [[nodiscard]] std::int16_t version() const { return version_; }
-  [[nodiscard]] CollectedFrame& frame() { return frame_; }
   [[nodiscard]] const std::optional<std::string>& client_id() const { return client_id_; }
   [[nodiscard]] policy::Caller caller() const {
     return {client_id_.value_or(""), state_.login.principal()};
   }
+  [[nodiscard]] codec::Bytes& frame() { return frame_; }
+  // To send it on. In audit mode, a frame that is still here when the handler fails is forwarded.
+  [[nodiscard]] codec::Bytes take_frame() { return std::exchange(frame_, {}); }
+  void drop_frame() { release(take_frame().size()); }
 
-  // Counts memory that the request has grown to against collected.total.max.bytes, or throws.
-  void charge(std::size_t bytes);
+  // Memory. It counts against collected.total.max.bytes.
+
+  // Waits for room, or throws a Failure if this connection would have more than its share.
+  Task<> charge(std::size_t bytes);
+  [[nodiscard]] bool try_charge(std::size_t bytes) { return charge_.add(bytes) == Grant::granted; }
+  void release(std::size_t bytes) { charge_.release(bytes); }
+  [[nodiscard]] std::size_t charged() const { return charge_.bytes(); }
+  // How much more can be charged for certain.
+  [[nodiscard]] std::size_t room() const;
+
+  // Time. A job that may run on another thread uses only the handler's own data, settings() and
+  // services().
+
+  // For a job whose time grows with `bytes`.
+  Task<> compute(std::size_t bytes, std::function<void()> job);
+  // Calls `job` with each index. Once that has taken a while, it goes on away from the loop.
+  Task<> for_each(std::size_t count, std::function<void(std::size_t)> job);
+
+  // These are charged, and computed as above.
 
   template <class Body>
-  [[nodiscard]] codec::Request<Body> decode_request() {
-    auto request = codec::decode_request<Body>(frame_.bytes);
+  Task<codec::Request<Body>> decode_request(codec::ByteView frame) {
+    std::size_t memory = 0;
+    std::optional<codec::Request<Body>> request;
+    co_await compute(frame.size(), [&] { memory = codec::measure_request<Body>(frame); });
+    co_await charge(memory);
+    co_await compute(frame.size(),
+                     [&] { request = codec::decode_request<Body>(frame, codec::Measured::yes); });
     if (!request) throw malformed_request();
-    charge(request->entries * bytes_per_entry);
-
-    return std::move(*request);
+    co_return std::move(*request);
   }
 
   template <class Body>
-  [[nodiscard]] static codec::Response<Body> decode_reply(codec::ByteView reply, codec::Api api,
-                                                          std::int16_t version) {
-    auto response = codec::decode_response<Body>(reply, api, version);
+  Task<codec::Response<Body>> decode_reply(codec::ByteView reply, codec::Api api,
+                                           std::int16_t version) {
+    std::size_t memory = 0;
+    std::optional<codec::Response<Body>> response;
+    co_await compute(reply.size(),
+                     [&] { memory = codec::measure_response<Body>(reply, api, version); });
+    co_await charge(memory);
+    co_await compute(reply.size(), [&] {
+      response = codec::decode_response<Body>(reply, api, version, codec::Measured::yes);
+    });
     if (!response) throw malformed_reply(api, version);
-    return std::move(*response);
+    co_return std::move(*response);
   }
 
-  // Sends a frame, which must outlive the call, and yields the reply. The client sees neither.
-  Task<codec::Bytes> round_trip(codec::ByteView frame);
+  Task<codec::Bytes> encode(std::size_t expected_size, std::function<codec::Bytes()> encoder);
+
+  // The peers. A frame's charge is released once the broker has taken it.
+
+  // Sends a frame and yields the reply. The client sees neither.
+  Task<codec::Bytes> round_trip(codec::Bytes frame);
   // Yields nothing if no reply has come in time. The broker takes one request at a time, so the
   // connection is then of no more use: the handler answers its client and throws a Failure.
   Task<std::optional<codec::Bytes>> round_trip_within(std::chrono::milliseconds limit,
-                                                      codec::ByteView frame);
-  // Sends frame() and releases it. A reply of up to `largest_held` bytes is yielded. A larger one
-  // streams to the client through `rewriter`, and nothing is yielded once it has gone.
-  Task<std::optional<codec::Bytes>> round_trip_or_stream(std::size_t largest_held,
+                                                      codec::Bytes frame);
+  // A reply of up to `largest_held` bytes is yielded. A larger one streams to the client through
+  // `rewriter`, and nothing is yielded once it has gone.
+  Task<std::optional<codec::Bytes>> round_trip_or_stream(codec::Bytes frame,
+                                                         std::size_t largest_held,
                                                          codec::ReplyRewriter& rewriter);
   // Sends the request on for good: its reply goes to the client like any other.
-  void relay(codec::ByteView frame);
+  void relay(codec::Bytes frame);
   // Only after a round trip or earlier_replies(), or it could overtake another reply.
-  void answer(codec::ByteView frame);
+  void answer(codec::Bytes frame);
   template <class Body>
-  void answer(const codec::Response<Body>& response) {
-    answer(codec::encode_response(response.header, response.body, api_, version_));
+  void answer(const codec::Response<Body>& small_response) {
+    answer(codec::encode_response(small_response.header, small_response.body, api_, version_));
   }
+
+  // Waiting.
 
   [[nodiscard]] Pause earlier_replies();
   [[nodiscard]] Pause sleep(std::chrono::milliseconds delay);
   // Ends when a waker of this session is called, or after `limit`. The call may be a late one that
   // was meant for an earlier wait, so check what was waited for. Yields false on the timeout.
   Task<bool> wait_for_wake(std::chrono::milliseconds limit);
-  [[nodiscard]] std::function<void()> waker() { return state_.alarm.waker(); }
-  // Await this in every loop over a request's items. When the handler has computed for a while, it
-  // lets the worker's other connections have a turn.
-  [[nodiscard]] Pause yield();
+  [[nodiscard]] std::function<void()> waker() { return state_.scheduler.waker(); }
 
   [[nodiscard]] Failure malformed_request() const;
   [[nodiscard]] static Failure malformed_reply(codec::Api api, std::int16_t version);
 
  private:
   using Clock = std::chrono::steady_clock;
-  // A few bytes on the wire become strings and vectors.
-  static constexpr std::size_t bytes_per_entry = 128;
+
+  Task<> in_background(std::function<void()> job);
+  [[nodiscard]] Grant ask_for(std::size_t bytes);
+  [[nodiscard]] Failure over_share() const;
+  [[nodiscard]] bool only_observes() const;
+  void on_failure(const Failure& failure);
 
   SessionState& state_;
   const std::shared_ptr<const conf::Settings> settings_;
   const codec::Api api_;
   const std::int16_t version_;
-  CollectedFrame frame_;
+  Charge charge_;
+  codec::Bytes frame_;
+  const std::size_t request_size_ = frame_.size();
   const std::optional<std::string> client_id_;
-  codec::Bytes reply_;
+
+  std::size_t being_sent_ = 0;         // to release once the broker has taken it
+  std::optional<codec::Bytes> reply_;  // empty if it is over the share, or has streamed
   codec::ReplyRewriter* rewriter_ = nullptr;
   std::size_t largest_held_reply_ = 0;
+
   const Clock::time_point began_ = Clock::now();
   Clock::time_point resumed_;
   Awaiting awaiting_ = Awaiting::nothing;
   bool timed_out_ = false;
-  Task<> task_;  // after all that the handler refers to, so that it is destroyed first
+  bool streamed_ = false;
+  bool answered_ = false;  // or relayed
+  Task<> task_;            // after all that the handler refers to, so that it is destroyed first
   std::coroutine_handle<> suspended_ = task_.coroutine();
 };
 

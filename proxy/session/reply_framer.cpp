@@ -11,8 +11,8 @@
 namespace topicgate {
 namespace {
 
-// Brokers are trusted. This only stops a stream that is not Kafka's from taking all memory.
-constexpr std::size_t largest_collected_reply = std::size_t{256} << 20;
+// A larger Produce reply is walked as it streams, and may lose its hints of new leaders.
+constexpr std::size_t largest_checked_reply = 64 * std::size_t{1024};
 
 bool has_no_endpoints(codec::ByteView frame, const PendingReply& pending) {
   const codec::Advance walked =
@@ -24,6 +24,13 @@ bool has_no_endpoints(codec::ByteView frame, const PendingReply& pending) {
 }  // namespace
 
 Step ReplyFramer::next(codec::ByteView available) {
+  const Step result = head_charge_.cover(step(available), state_);
+  failed_ = result.kind == Step::Kind::hold && !waits_for_room();
+  return result;
+}
+
+Step ReplyFramer::step(codec::ByteView available) {
+  if (place_ == Place::delivering) return deliver(available);
   if (place_ == Place::after_head) return finish(Step::pass(rest_of_frame_));
   if (place_ == Place::rewriting) return rewrite_piece(available);
   if (place_ != Place::frame_start) return walk(available);
@@ -48,28 +55,30 @@ Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size)
     return rewrite_piece(available);
   }
   if (pending.for_exchange) {
-    if (available.size() < frame_size) return need_whole(frame_size);
-    state_.pending.pop();
-    state_.exchange->deliver(available.first(frame_size));
-    return Step::drop(frame_size);
+    if (state_.exchange->expect_reply(frame_size) == Grant::short_of_room)
+      return head_charge_.wait();
+    place_ = Place::delivering;
+    rest_of_frame_ = frame_size;
+    return deliver(available);
   }
   const ApiRow* row = state_.context.apis.find(pending.api);
   switch (row != nullptr ? row->reply : ReplyTreatment::pass) {
     case ReplyTreatment::rewrite_head:
       return rewrite_metadata_head(available, frame_size);
     case ReplyTreatment::walk_to_tail:
-      if (!codec::has_address_tail(pending.api, pending.version)) break;
-      walker_ = codec::ReplyWalker(pending.api, pending.version, frame_size);
-      place_ = Place::before_tail;
-      return walk(available);
     case ReplyTreatment::check_tail:
       if (!codec::has_address_tail(pending.api, pending.version)) break;
-      if (available.size() < frame_size) return need_whole(frame_size);
+      if (row->reply == ReplyTreatment::walk_to_tail || frame_size > largest_checked_reply) {
+        walker_ = codec::ReplyWalker(pending.api, pending.version, frame_size);
+        place_ = Place::before_tail;
+        return walk(available);
+      }
+      if (available.size() < frame_size) return Step::need(frame_size);
       if (has_no_endpoints(available.first(frame_size), pending)) break;
       return rewrite_whole(available.first(frame_size), row->reply);
     case ReplyTreatment::rewrite_whole:
     case ReplyTreatment::limit_versions:
-      if (available.size() < frame_size) return need_whole(frame_size);
+      if (available.size() < frame_size) return Step::need(frame_size);
       return rewrite_whole(available.first(frame_size), row->reply);
     case ReplyTreatment::pass:
       break;
@@ -77,11 +86,19 @@ Step ReplyFramer::begin_frame(codec::ByteView available, std::size_t frame_size)
   return finish(Step::pass(frame_size));
 }
 
+Step ReplyFramer::deliver(codec::ByteView available) {
+  const codec::ByteView part = available.first(std::min(available.size(), rest_of_frame_));
+  rest_of_frame_ -= part.size();
+  if (rest_of_frame_ == 0) pop();
+  state_.exchange->receive_reply(part, rest_of_frame_ == 0);
+  return Step::drop(part.size());
+}
+
 Step ReplyFramer::rewrite_piece(codec::ByteView available) {
   available = available.first(std::min(available.size(), rest_of_frame_));
   const codec::Piece piece = state_.exchange->rewriter().next(available);
   if (piece.progress == codec::Progress::need_more && available.size() < rest_of_frame_) {
-    return need_whole(std::min(2 * available.size(), rest_of_frame_));
+    return Step::need(std::min(2 * available.size(), rest_of_frame_));
   }
   if (piece.progress != codec::Progress::done) return malformed();
 
@@ -103,7 +120,7 @@ Step ReplyFramer::walk(codec::ByteView available) {
     if (place_ == Place::before_tail) return Step::need(available.size() + 1);
   }
   const std::size_t size = walker_.remaining();
-  if (available.size() < size) return need_whole(size);
+  if (available.size() < size) return Step::need(size);
   const codec::Api api = state_.pending.front().api;
   if (codec::is_empty_tail(available.first(size), api)) return finish(Step::pass(size));
 
@@ -129,7 +146,7 @@ Step ReplyFramer::rewrite_metadata_head(codec::ByteView available, std::size_t f
       available, state_.pending.front().version, state_.context.readdress());
   if (head.progress == codec::Progress::malformed) return malformed();
   if (head.progress == codec::Progress::need_more) {
-    return need_whole(std::min(2 * available.size(), frame_size));
+    return Step::need(std::min(2 * available.size(), frame_size));
   }
   place_ = Place::after_head;
   rest_of_frame_ = frame_size - head.consumed;
@@ -151,10 +168,6 @@ Step ReplyFramer::rewrite_whole(codec::ByteView frame, ReplyTreatment treatment)
   return rewritten ? finish(replace(frame.size(), *rewritten)) : malformed();
 }
 
-Step ReplyFramer::need_whole(std::size_t size) {
-  return size <= largest_collected_reply ? Step::need(size) : malformed();
-}
-
 Step ReplyFramer::replace(std::size_t size, codec::ByteView replacement) {
   state_.replies.emit(replacement);
   return Step::drop(size);
@@ -164,9 +177,17 @@ Step ReplyFramer::finish(Step last_step) {
   const PendingReply& pending = state_.pending.front();
   state_.context.counters.of(pending.api)
       .observe(std::chrono::steady_clock::now() - pending.asked_at);
+  pop();
+  return last_step;
+}
+
+void ReplyFramer::pop() {
+  using enum codec::Api;
+  const codec::Api api = state_.pending.front().api;
+  state_.served =
+      state_.served || (api != api_versions && api != sasl_handshake && api != sasl_authenticate);
   state_.pending.pop();
   place_ = Place::frame_start;
-  return last_step;
 }
 
 Step ReplyFramer::malformed() {

@@ -25,12 +25,21 @@ bool looks_like_http(codec::ByteView size_prefix) {
 }  // namespace
 
 bool RequestFramer::may_proceed() const {
-  return state_.destination && !state_.failure && !state_.exchange &&
+  if (rest_of_frame_ > 0) return true;
+  return state_.destination && !state_.failure && !state_.exchange && !head_charge_.waiting() &&
          state_.pending.size() < state_.context.settings->limits.requests_in_flight;
 }
 
 Step RequestFramer::next(codec::ByteView available) {
-  if (rest_of_frame_ > 0) return Step::pass(std::exchange(rest_of_frame_, 0));
+  if (rest_of_frame_ > 0) {
+    collection_.reset();
+    return Step::pass(std::exchange(rest_of_frame_, 0));
+  }
+  if (collection_) return state_.failure ? Step::hold() : collect_more(available);
+  return head_charge_.cover(begin_frame(available), state_);
+}
+
+Step RequestFramer::begin_frame(codec::ByteView available) {
   const conf::Limits& limits = state_.context.settings->limits;
   if (!may_proceed()) {
     if (state_.pending.size() >= limits.requests_in_flight) {
@@ -94,7 +103,7 @@ Step RequestFramer::route(codec::ByteView available, const RequestHead& head) {
                                    static_cast<int>(head.api)));
   }
   if (const Handler first = apis.specials.before_request(state_, head)) {
-    start(first, head, {});
+    start(first, head, {{}, Charge(state_.holding)});
     return Step::hold();
   }
   if (head.api == Api::produce) return route_produce(available, head);
@@ -140,33 +149,70 @@ Step RequestFramer::pass(const RequestHead& head, bool expects_reply) {
 
 Step RequestFramer::collect(codec::ByteView available, const RequestHead& head, Handler handler) {
   if (draining_) return Step::drop(head.frame_size);
-  SessionContext& context = state_.context;
-  const auto refuse = [&](Limit limit, std::string_view setting) {
-    context.counters.hit(limit);
-    charge_.release();
-    return state_.fail(CloseReason::limit,
-                       fmt::format("its {} request of {} bytes does not fit in {}",
-                                   codec::name_of(head.api), head.frame_size, setting));
-  };
-  if (head.frame_size - codec::size_prefix_bytes > context.settings->limits.collected_frame_bytes) {
-    return refuse(Limit::collected_frame_bytes, "collected.frame.max.bytes");
+  collection_ = std::make_unique<Collection>(
+      Collection{{head.api, head.version, head.frame_size}, handler, {{}, Charge(state_.holding)}});
+  if (head.frame_size - codec::size_prefix_bytes >
+      state_.context.settings->limits.collected_frame_bytes) {
+    return give_up_collecting(available, Limit::collected_frame_bytes, "collected.frame.max.bytes");
   }
-  // Charged as it arrives, so that merely claiming a size costs the others nothing.
-  const std::size_t arrived = std::min(available.size(), head.frame_size);
-  if (!charge_.raise_to(arrived)) {
-    return refuse(Limit::collected_total_bytes, "collected.total.max.bytes");
-  }
-  if (arrived < head.frame_size) return Step::need(arrived + 1);
-
-  count(head);
-  start(handler, head, available.first(head.frame_size));
-  return Step::drop(head.frame_size);
+  return collect_more(available);
 }
 
-void RequestFramer::start(Handler handler, const RequestHead& head, codec::ByteView frame) {
-  state_.exchange = std::make_unique<Exchange>(
-      state_, head.api, head.version,
-      CollectedFrame{{frame.begin(), frame.end()}, std::move(charge_)}, handler);
+Step RequestFramer::collect_more(codec::ByteView available) {
+  auto& [head, handler, frame] = *collection_;
+  const std::size_t missing = head.frame_size - frame.bytes.size();
+  if (draining_) {
+    collection_.reset();
+    return Step::drop(missing);
+  }
+  const codec::ByteView part = available.first(std::min(available.size(), missing));
+  // Charged as it arrives, so that merely claiming a size costs the others nothing.
+  if (const std::size_t size = frame.bytes.size() + part.size(); size > frame.charge.bytes()) {
+    const std::size_t capacity =
+        std::min(head.frame_size, std::max(size, 2 * frame.charge.bytes()));
+    const std::size_t more = capacity - frame.charge.bytes();
+    const bool may_wait = !state_.only_observes(head.api, *state_.context.settings);
+    const Grant grant = may_wait ? state_.charge_or_queue(frame.charge, more, head.frame_size)
+                                 : frame.charge.add(more, head.frame_size);
+    if (grant == Grant::short_of_room && may_wait) return head_charge_.wait();
+    if (grant != Grant::granted) {
+      return give_up_collecting(available, Limit::collected_total_bytes,
+                                "one connection's share of collected.total.max.bytes");
+    }
+    frame.bytes.reserve(capacity);
+  }
+  frame.bytes.insert(frame.bytes.end(), part.begin(), part.end());
+  if (part.size() == missing) {
+    const std::unique_ptr<Collection> whole = std::move(collection_);
+    count(head);
+    start(handler, head, std::move(frame));
+  }
+  return Step::drop(part.size());
+}
+
+Step RequestFramer::give_up_collecting(codec::ByteView available, Limit limit,
+                                       std::string_view cause) {
+  RequestHead head = collection_->head;
+  codec::Bytes& start = collection_->frame.bytes;
+  state_.context.counters.hit(limit);
+  const std::string text = fmt::format("its {} request of {} bytes does not fit in {}",
+                                       codec::name_of(head.api), head.frame_size, cause);
+  if (!state_.only_observes(head.api, *state_.context.settings)) {
+    collection_.reset();
+    return state_.fail(CloseReason::limit, text);
+  }
+  head.client_id = codec::read_client_id(start.empty() ? available : start).text;
+  state_.context.apis.specials.report_unjudged(state_, head, text);
+  count(head);
+  state_.pending.push(head.api, head.version);
+  rest_of_frame_ = head.frame_size - start.size();
+  state_.requests.emit(std::move(start));
+  return Step::hold();  // the charge lasts until those bytes have gone
+}
+
+void RequestFramer::start(Handler handler, const RequestHead& head, CollectedFrame frame) {
+  state_.exchange =
+      std::make_unique<Exchange>(state_, head.api, head.version, std::move(frame), handler);
   state_.exchange->resume();
 }
 

@@ -1,27 +1,39 @@
 #include "proxy/session/session.h"
 
-namespace topicgate {
+#include <utility>
 
-Session::Session(SessionContext& context, Alarm& alarm, Sink& client, Sink& broker,
+namespace topicgate {
+namespace {
+
+// A client can pipeline requests that need no broker, and so no pause, without end.
+constexpr int exchanges_per_turn = 8;
+// Freeing this much, or recording its items, takes long enough to be done away from the loop.
+constexpr std::size_t most_freed_on_loop = 256 * std::size_t{1024};
+
+}  // namespace
+
+Session::Session(SessionContext& context, Scheduler& scheduler, Sink& client, Sink& broker,
                  std::string client_address)
-    : request_framer_(&state_, context.collected),
-      reply_framer_(&state_),
-      state_{.context = context,
-             .alarm = alarm,
+    : state_{.context = context,
+             .scheduler = scheduler,
+             .holding = Holding(context.account),
              .requests = Flow(request_framer_, broker, context.buffers),
              .replies = Flow(reply_framer_, client, context.buffers),
-             .client_address = std::move(client_address)} {}
+             .client_address = std::move(client_address)},
+      request_framer_(state_),
+      reply_framer_(state_) {}
 
 void Session::advance() {
   std::unique_ptr<Exchange>& exchange = state_.exchange;
-  while (true) {
-    if (exchange && exchange->finished()) {
+  for (int finished = 0; !(paused_ = finished == exchanges_per_turn);) {
+    if (exchange && exchange->advance()) continue;
+    if (exchange && exchange->done()) {
       exchange.reset();
-    } else if (exchange && exchange->awaiting() == Exchange::Awaiting::earlier_replies &&
-               state_.owes_no_reply()) {
-      exchange->resume();
-    } else if (state_.requests.on_hold() && request_framer_.may_proceed()) {
+      ++finished;
+    } else if (state_.requests.can_resume() && request_framer_.may_proceed()) {
       state_.requests.resume();
+    } else if (state_.replies.can_resume() && reply_framer_.may_proceed()) {
+      state_.replies.resume();
     } else {
       return;
     }
@@ -29,11 +41,12 @@ void Session::advance() {
 }
 
 bool Session::wants_turn() const {
-  return state_.exchange && state_.exchange->awaiting() == Exchange::Awaiting::next_turn;
+  return paused_ || state_.requests.can_send_slice() || state_.replies.can_send_slice();
 }
 
 void Session::take_turn() {
-  if (wants_turn()) state_.exchange->resume();
+  if (state_.requests.can_send_slice()) state_.requests.send_slice();
+  if (state_.replies.can_send_slice()) state_.replies.send_slice();
 }
 
 void Session::on_timeout() {
@@ -41,15 +54,38 @@ void Session::on_timeout() {
 }
 
 void Session::on_wake() {
-  if (state_.exchange && state_.exchange->awaiting() == Exchange::Awaiting::wake)
-    state_.exchange->resume();
+  request_framer_.on_wake();
+  reply_framer_.on_wake();
+  if (awaits(Exchange::Awaiting::wake)) state_.exchange->resume();
+}
+
+void Session::on_computed() {
+  if (awaits(Exchange::Awaiting::computation)) state_.exchange->resume();
+}
+
+bool Session::dispose_in_background() {
+  if (!state_.exchange || state_.holding.used() <= most_freed_on_loop) return false;
+  state_.scheduler.compute([this] { state_.exchange.reset(); });
+  return true;
+}
+
+bool Session::between_requests() const {
+  return state_.requests.between_steps() && !request_framer_.in_frame();
 }
 
 bool Session::requests_settled() const { return !state_.exchange && !state_.requests.on_hold(); }
 
 bool Session::replies_settled() const {
-  // The replies are put on hold only when they can no longer be framed.
-  return state_.replies.on_hold() || (!state_.exchange && state_.owes_no_reply());
+  return reply_framer_.failed() || (!state_.exchange && state_.owes_no_reply());
+}
+
+bool Session::reply_in_making() const {
+  return wants_turn() || state_.replies.own_bytes() > 0 || reply_framer_.waits_for_room() ||
+         computing() || awaits(Exchange::Awaiting::wake);
+}
+
+bool Session::awaits(Exchange::Awaiting what) const {
+  return state_.exchange && state_.exchange->awaiting() == what;
 }
 
 }  // namespace topicgate

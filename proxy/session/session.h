@@ -10,7 +10,7 @@ namespace topicgate {
 
 class Session {
  public:
-  Session(SessionContext& context, Alarm& alarm, Sink& client, Sink& broker,
+  Session(SessionContext& context, Scheduler& scheduler, Sink& client, Sink& broker,
           std::string client_address);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -23,23 +23,32 @@ class Session {
   [[nodiscard]] const Destination& destination() const { return *state_.destination; }
   // Takes up whatever was waiting for the last bytes fed.
   void advance();
-  // A handler has paused in a long computation. Give it a turn after the other connections.
+  // There is more to do. Give it a turn after the other connections, and then call advance().
   [[nodiscard]] bool wants_turn() const;
   void take_turn();
 
-  // For the alarm.
+  // For the scheduler.
   void on_timeout();
   void on_wake();
+  void on_computed();
+  [[nodiscard]] bool computing() const { return awaits(Exchange::Awaiting::computation); }
+  // For a session that has ended and is not computing. If it holds much, this frees that on
+  // another thread and gives true; leave the session alone until the scheduler says that is done.
+  [[nodiscard]] bool dispose_in_background();
 
   void begin_drain() { request_framer_.begin_drain(); }
   [[nodiscard]] bool draining() const { return request_framer_.draining(); }
   void fail(CloseReason reason, const std::string& text) { state_.fail(reason, text); }
   [[nodiscard]] const std::optional<Failure>& failure() const { return state_.failure; }
 
+  [[nodiscard]] bool between_requests() const;
   // Without more input, nothing more would go to the broker.
   [[nodiscard]] bool requests_settled() const;
   // Nothing more is owed to the client, or can be given to it.
   [[nodiscard]] bool replies_settled() const;
+  // It has more for the client that does not depend on the broker.
+  [[nodiscard]] bool reply_in_making() const;
+  [[nodiscard]] const Holding& holding() const { return state_.holding; }
   [[nodiscard]] std::uint64_t requests_begun() const { return request_framer_.requests_begun(); }
 
   [[nodiscard]] const std::string& client_address() const { return state_.client_address; }
@@ -47,10 +56,13 @@ class Session {
   [[nodiscard]] Login& login() { return state_.login; }
 
  private:
+  [[nodiscard]] bool awaits(Exchange::Awaiting what) const;
+
   // The framers and the state point at each other.
+  SessionState state_;
   RequestFramer request_framer_;
   ReplyFramer reply_framer_;
-  SessionState state_;
+  bool paused_ = false;
 };
 
 }  // namespace topicgate

@@ -13,13 +13,13 @@
 #include "conf/settings.h"
 #include "proxy/cluster/destination.h"
 #include "proxy/cluster/directory.h"
+#include "proxy/memory/account.h"
 #include "proxy/net/flow.h"
 #include "proxy/observe/counters.h"
-#include "proxy/session/alarm.h"
 #include "proxy/session/api_table.h"
-#include "proxy/session/budget.h"
 #include "proxy/session/login.h"
 #include "proxy/session/reply_queue.h"
+#include "proxy/session/scheduler.h"
 #include "proxy/session/versions.h"
 
 namespace topicgate {
@@ -32,7 +32,7 @@ struct SessionContext {
   const ApiTable& apis;
   Directory& directory;
   HandlerServices& handlers;
-  Budget& collected;
+  Account& account;
   Counters& counters;
   BufferPool& buffers;
   codec::Readdress advertise;  // gives the address that clients are told
@@ -60,16 +60,12 @@ class Failure : public std::runtime_error {
 struct CollectedFrame {
   codec::Bytes bytes;
   Charge charge;
-
-  void release() {
-    bytes = codec::Bytes();
-    charge.release();
-  }
 };
 
 struct SessionState {
   SessionContext& context;
-  Alarm& alarm;
+  Scheduler& scheduler;
+  Holding holding;
   Flow requests;
   Flow replies;
   std::string client_address;
@@ -79,6 +75,7 @@ struct SessionState {
   Login login;
   BrokerVersions versions;
   std::vector<std::pair<std::type_index, std::shared_ptr<void>>> locals;
+  bool served = false;                 // the broker has answered more than a login
   std::optional<Failure> failure;      // the first one
   std::unique_ptr<Exchange> exchange;  // last, as its handler refers to the rest
 
@@ -100,6 +97,21 @@ struct SessionState {
     const auto memory = std::make_shared<Memory>();
     locals.emplace_back(typeid(Memory), memory);
     return *memory;
+  }
+
+  // If that is short of room, the session is woken when it is worth another try.
+  [[nodiscard]] Grant charge_or_queue(Charge& charge, std::size_t bytes, std::size_t expected = 0) {
+    const Grant grant = charge.add(bytes, expected);
+    if (grant == Grant::short_of_room && holding.queue_for(bytes, expected, scheduler.waker())) {
+      context.counters.hit(Limit::collected_total_bytes);
+    }
+    return grant;
+  }
+
+  // Audit mode blocks nothing.
+  [[nodiscard]] bool only_observes(codec::Api api, const conf::Settings& settings) const {
+    const ApiRow* row = settings.audit_only ? context.apis.find(api) : nullptr;
+    return row != nullptr && row->judged;
   }
 
   Step fail(CloseReason reason, const std::string& text) {

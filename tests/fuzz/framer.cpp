@@ -12,6 +12,7 @@
 #include "proxy/session/session.h"
 #include "tests/fuzz/agreeable_broker.h"
 #include "tests/fuzz/target.h"
+#include "tests/unit/proxy/manual_scheduler.h"
 
 namespace topicgate::fuzz {
 namespace {
@@ -71,35 +72,22 @@ struct Recorder : Sink {
   Bytes bytes;
 };
 
-struct ManualAlarm : Alarm {
-  void set(std::chrono::milliseconds) override { is_set = true; }
-  void cancel() override { is_set = false; }
-  std::function<void()> waker() override {
-    return [] {};
-  }
-
-  bool is_set = false;
-};
-
 struct Transcript {
-  ManualAlarm alarm;
+  ManualScheduler scheduler;
   Recorder client;
   Recorder broker;
   bool failed = false;
   bool whole_frames_only = true;
 };
 
-void run_to_rest(Session& session) {
-  for (session.advance(); session.wants_turn(); session.advance()) session.take_turn();
-}
-
-void feed(Session& session, Flow& flow, ByteView bytes, std::size_t piece) {
+void feed(Session& session, ManualScheduler& scheduler, Flow& flow, ByteView bytes,
+          std::size_t piece) {
   while (!bytes.empty()) {
     const std::size_t size = std::min(piece, bytes.size());
     // A copy, so that a sanitizer sees any view that outlives the call.
     flow.feed(Bytes(bytes.data(), bytes.data() + size));
     bytes = bytes.subspan(size);
-    run_to_rest(session);
+    scheduler.run_to_rest(session);
   }
 }
 
@@ -113,23 +101,22 @@ void play(Session& session, Transcript& transcript, ByteView events, std::size_t
     events = events.subspan(bytes.size());
 
     if (event == Event::request) {
-      feed(session, session.requests(), framed({}, bytes), piece);
+      feed(session, transcript.scheduler, session.requests(), framed({}, bytes), piece);
     } else if (event == Event::reply || event == Event::fitting_reply) {
       const ByteView request = transcript.broker.frame_at(answered);
       answered += request.size();
       const Bytes reply =
           event == Event::reply ? framed({}, bytes) : agreeable_reply(request, take_byte(bytes));
-      feed(session, session.replies(), reply, piece);
+      feed(session, transcript.scheduler, session.replies(), reply, piece);
     } else if (event == Event::timeout) {
-      if (transcript.alarm.is_set) session.on_timeout();
-      run_to_rest(session);
+      transcript.scheduler.ring_alarm(session);
     } else if (event == Event::drain) {
       session.begin_drain();
       session.advance();
     } else {
       transcript.whole_frames_only = false;
-      feed(session, event == Event::client_bytes ? session.requests() : session.replies(), bytes,
-           piece);
+      feed(session, transcript.scheduler,
+           event == Event::client_bytes ? session.requests() : session.replies(), bytes, piece);
     }
   }
 }
@@ -137,7 +124,7 @@ void play(Session& session, Transcript& transcript, ByteView events, std::size_t
 Transcript converse(Services& services, const std::shared_ptr<const conf::Settings>& settings,
                     bool unconfirmed, ByteView events, std::size_t piece) {
   Directory directory(settings->upstream.bootstrap_servers);
-  Budget budget(settings->limits.collected_total_bytes);
+  Account budget(settings->limits.collected_total_bytes);
   Counter lent;
   BufferPool buffers(lent);
   OwnProfile profile(services.log);
@@ -148,7 +135,8 @@ Transcript converse(Services& services, const std::shared_ptr<const conf::Settin
                          buffers,   [](codec::Endpoint& endpoint) { endpoint.host = "localhost"; }};
   Transcript transcript;
   {
-    Session session(context, transcript.alarm, transcript.client, transcript.broker, "client:1");
+    Session session(context, transcript.scheduler, transcript.client, transcript.broker,
+                    "client:1");
     session.begin({{"broker", 9092}, 1, unconfirmed});
     play(session, transcript, events, piece);
     transcript.failed = session.failure().has_value();

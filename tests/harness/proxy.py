@@ -278,11 +278,18 @@ class Proxy:
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def assert_idle(self) -> None:
-        """Fails if it spins. The proxy must go a whole window without using a tick of CPU."""
+        """Fails if it spins: its threads must all be asleep before they have used much CPU time.
+
+        A spin cannot outlast the check, and a busy machine cannot fail it.
+        """
+        allowed = self.cpu_seconds() + 1
 
         def quiet() -> bool:
             before = self.cpu_seconds()
             time.sleep(0.15)
-            return self.cpu_seconds() == before
+            assert self.cpu_seconds() <= allowed, "topicgate keeps using the CPU"
+            states = Path(f"/proc/{self.pid}/task").glob("*/stat")
+            asleep = all(state.read_text().rpartition(")")[2].split()[0] == "S" for state in states)
+            return asleep and self.cpu_seconds() - before < 0.015
 
         wait_until(quiet, "topicgate to stop using the CPU")

@@ -15,6 +15,8 @@ SET, DELETE, APPEND, SUBTRACT = range(4)
 TOPIC_ID = uuid.UUID(int=7)
 
 TIERING = {"classic.remote.storage.force.enable": True}
+# With the facts stated that a creation would otherwise look up.
+TIERING_WITHOUT_LOOK_UPS = TIERING | {"log.cleanup.policy": "delete", "log.diskless.enable": False}
 TIERED = {"remote.storage.enable": "true"}
 # Refuses the creation of any topic whose name starts with "bad".
 DENY_BAD = {"rules": "no", "rules.no.include.topic.regexes": "bad.*", "rules.no.deny": True}

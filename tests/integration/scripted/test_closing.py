@@ -1,7 +1,6 @@
 """Closes are passed on after what was sent before them; resets leave nothing behind."""
 
 import struct
-import time
 
 import pytest
 
@@ -45,9 +44,11 @@ def test_records_still_arrive_when_the_client_has_gone_before_a_reply(start, con
     proxy = start()
     client = connect(proxy)
     client.ping()
-    broker.hooks[Api.Metadata] = lambda _: time.sleep(0.05)  # a slow broker
+    release = broker.stall(Api.Metadata)
     client.send(request(Api.Metadata, 9, topics=[]) * 5 + produce(acks=0) * 500)
     client.close()
+    proxy.wait_metric("requests_total", 500, api="Produce")
+    release.set()
     assert len(broker.received(Api.Produce, 500)) == 500
 
 

@@ -12,6 +12,7 @@ from harness.specimens import (
     KIB,
     MIB,
     TIERING,
+    TIERING_WITHOUT_LOOK_UPS,
     advertised,
     create,
     echo,
@@ -115,12 +116,18 @@ def test_a_thousand_stalled_clients(start, both_ends, connect, many_descriptors)
     proxy.wait_metric("collected_bytes", at_least=250 * 60 * KIB)
     proxy.assert_idle()
 
-    healthy = connect(proxy)
+    assert proxy.metric("buffered_bytes") < 4 * MIB
+    proxy.wait_metric("connections_waiting_for_memory", 0)
+
+    healthy, spliced = connect(proxy), proxy.metric("forwarded_bytes_total", path="splice")
     healthy.send(echo(4 * MIB))
     assert healthy.read_frame() == echoed(echo(4 * MIB))
+    # It pays nothing for the stalled: neither copies nor small reads.
+    assert proxy.metric("forwarded_bytes_total", path="splice") - spliced > 7 * MIB
+    assert proxy.metric("limit_hits_total") == 0
     assert create(healthy, "orders").error_code == 0
     assert proxy.metric("connections_active") == 1001
-    assert proxy.memory("VmHWM") < 128 * MIB
+    assert proxy.memory("VmHWM") < proxy.metric("memory_bound_bytes")
 
 
 def test_churn_returns_to_the_baseline(start, broker):
@@ -140,7 +147,7 @@ def test_churn_returns_to_the_baseline(start, broker):
     memory, sockets, descriptors = proxy.memory(), proxy.sockets(), len(proxy.descriptors())
     churn(500)
     wait_until(lambda: proxy.sockets() <= sockets, "the sockets to be closed")
-    assert len(proxy.descriptors()) <= descriptors + 2 * 2 * 2  # two pipes for each worker
+    assert len(proxy.descriptors()) <= descriptors + 2 * 2  # a pipe for each worker
     assert proxy.memory() - memory < MIB
 
 
@@ -183,7 +190,7 @@ def test_steady_forwarding_takes_six_system_calls_and_no_allocation(
 
 @pytest.mark.parametrize("items", [10_000, 49_000, 490_000])
 def test_a_request_of_tiny_items_is_judged_or_refused_in_bounded_memory(start, both_ends, items):
-    proxy = start(TIERING)
+    proxy = start(TIERING_WITHOUT_LOOK_UPS)
     client, upstream = both_ends(proxy)
     item = b"\0\1a" + b"\xff" * 6 + bytes(8)
     body = struct.pack(">i", items) + item * items + bytes(5)

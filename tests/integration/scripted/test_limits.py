@@ -90,7 +90,7 @@ def test_total_of_collected_bytes(start, connect):
         with contextlib.suppress(ConnectionError):
             client.send(bytes(900 * KIB))
     proxy.wait_metric("limit_hits_total", at_least=8, limit="collected_total_bytes")
-    proxy.wait_log("collected.total.max.bytes")
+    proxy.wait_log("collected.total.max.bytes and did not finish its request")
     assert proxy.metric("collected_bytes") <= 2 * MIB
     bystander = connect(proxy)
     bystander.call(Api.Metadata, 12, topics=[])
@@ -125,9 +125,14 @@ def test_time_to_set_up(start, connect, server_identity, stage):
         "proxy header": ({"listener.proxy.protocol.enable": True}, b"\r\n\r\n"),
     }[stage]
     proxy = start(settings | {"connection.setup.timeout.ms": SHORT})
-    for client in connect(proxy), connect(proxy, preamble=beginning):
-        client.read_to_end()
-    assert_hit(proxy, "setup_timeout", "timeout", 2)
+    silent = connect(proxy)
+    for _ in range(2):
+        connect(proxy, preamble=beginning).read_to_end()
+    if stage == "first request":
+        silent.ping()  # as at a broker, a client may take its time to begin
+    else:
+        silent.read_to_end()
+    assert_hit(proxy, "setup_timeout", "timeout", 2 if stage == "first request" else 3)
     proxy.wait_log("connection.setup.timeout.ms")
 
 
@@ -173,22 +178,6 @@ def test_time_to_close(start, both_ends):
     proxy.wait_metric("connections_active", 0)
 
 
-def test_with_no_pipe_free_frames_are_copied(start, both_ends, connect):
-    proxy = start({"splice.max.pipes": 1, "num.network.threads": 1})
-    hog, slow_broker = both_ends(proxy)
-    hog.send(opening(ECHO, 0, 100 * MIB))
-    (sent,) = flood(hog, limit=50 * MIB)
-    client = connect(proxy)
-
-    def copied() -> bool:
-        client.send(echo(MIB))
-        assert client.read_frame() == echoed(echo(MIB))
-        return proxy.metric("limit_hits_total", limit="pipes") > 0
-
-    wait_until(copied, "a frame that found no pipe")
-    assert slow_broker.read(18 + sent) == opening(ECHO, 0, 100 * MIB) + bytes(sent)
-
-
 def test_running_out_of_descriptors(start, connect, broker):
     proxy = start({"num.network.threads": 1})
     established = connect(proxy, 0)
@@ -226,7 +215,7 @@ def test_a_client_that_stops_reading_pauses_only_its_own_replies(start, both_end
     assert sent < 50 * MIB
     proxy.wait_for_back_pressure()
     proxy.assert_idle()
-    assert proxy.metric("buffered_bytes") <= 576 * KIB  # one read, and a little
+    assert proxy.metric("buffered_bytes") <= 64 * KIB
     connect(proxy).ping()
     client.send(produce(acks=0))
     assert upstream.read_frame() == produce(acks=0)
@@ -267,9 +256,8 @@ def test_answers_that_the_proxy_gives_itself_do_not_pile_up(start, connect, fram
     in_background(client.send, frame * 500_000)
     proxy.wait_for_back_pressure()
     proxy.assert_idle()
-    # One answer, and one read on hold. Behind the start of a frame, a full read takes a block of
-    # twice its size.
-    assert proxy.metric("buffered_bytes") <= MIB + KIB
+    # One answer, and one read on hold.
+    assert proxy.metric("buffered_bytes") <= 65 * KIB
 
 
 def test_the_admin_port_does_not_spin_without_descriptors(start):

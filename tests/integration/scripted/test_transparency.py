@@ -11,6 +11,7 @@ from harness.specimens import (
     MIB,
     TIERED,
     TIERING,
+    TIERING_WITHOUT_LOOK_UPS,
     configs_of,
     echo,
     echoed,
@@ -139,7 +140,7 @@ def test_a_fetch_of_many_small_partitions(start, both_ends):
 
 
 def test_a_rewrite_between_two_large_frames_keeps_its_place(start, both_ends):
-    client, upstream = both_ends(start(TIERING))
+    client, upstream = both_ends(start(TIERING_WITHOUT_LOOK_UPS))
     large = echo(3 * MIB)
     creation = request(Api.CreateTopics, 7, 2, topics=[topic("orders")])
     sending = in_background(client.send, large + creation + large)
