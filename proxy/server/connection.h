@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "proxy/cluster/dialer.h"
+#include "proxy/net/progress_watch.h"
 #include "proxy/net/pump.h"
 #include "proxy/server/address_quota.h"
 #include "proxy/server/closing.h"
 #include "proxy/server/loop_scheduler.h"
-#include "proxy/server/progress_watch.h"
 #include "proxy/session/session.h"
 
 namespace topicgate {
@@ -134,7 +134,7 @@ class Connection {
   std::unique_ptr<AddressQuota::Slot> address_slot_;
   ProgressWatch request_watch_;
   ProgressWatch stall_watch_;
-  ProgressWatch holding_watch_;
+
   ProgressWatch close_watch_;
   Phase phase_ = Phase::accepted;
   std::optional<CloseReason> ending_;  // why the first half was closed

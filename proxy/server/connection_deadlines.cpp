@@ -10,11 +10,6 @@ namespace {
 // How long a client that we are sending away may keep us waiting.
 constexpr conf::Milliseconds parting_timeout{1000};
 
-// While others wait for memory, a client that holds some must move this much in that time.
-constexpr std::uint32_t least_progress_bytes = 64 * 1024;
-constexpr conf::Milliseconds patience_with_large_holder{1000};
-constexpr conf::Milliseconds patience_with_small_holder{5000};
-
 }  // namespace
 
 void Connection::on_tick(conf::Milliseconds elapsed, bool look_for_resets) {
@@ -72,22 +67,12 @@ void Connection::check_stall_deadline(conf::Milliseconds elapsed) {
 }
 
 void Connection::check_holding_deadline(conf::Milliseconds elapsed) {
-  const Holding& holding = session_.holding();
-  const bool sending = !session_.between_requests() && requests_.wants_input();
-  const std::uint32_t progress =
-      client_.backlogged() ? client_.bytes_written() : client_.bytes_read();
-  const bool in_the_way = holding.used() > Account::allowance && holding.account().waiting() > 0;
-  if (!in_the_way || !(sending || client_.backlogged())) return holding_watch_.restart(progress);
-  const conf::Milliseconds patience = holding.account().is_large(holding.used())
-                                          ? patience_with_large_holder
-                                          : patience_with_small_holder;
-  if (holding_watch_.time_without_progress(progress, elapsed, least_progress_bytes) <= patience)
-    return;
+  if (!session_.overstays(elapsed, client_.bytes_read(), client_.bytes_written())) return;
   host_.sessions.counters.hit(Limit::collected_total_bytes);
   abort(CloseReason::limit,
         fmt::format(
             "it held {} bytes of collected.total.max.bytes and did not {}, while others waited",
-            holding.used(), client_.backlogged() ? "read its reply" : "finish its request"));
+            session_.bytes_held(), client_.backlogged() ? "read its reply" : "finish its request"));
 }
 
 void Connection::check_close_deadline(conf::Milliseconds elapsed) {

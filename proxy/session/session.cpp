@@ -10,6 +10,11 @@ constexpr int exchanges_per_turn = 8;
 // Freeing this much, or recording its items, takes long enough to be done away from the loop.
 constexpr std::size_t most_freed_on_loop = 256 * std::size_t{1024};
 
+// While others wait for memory, a client that holds some must move this much in that time.
+constexpr std::uint32_t least_progress_bytes = 64 * 1024;
+constexpr std::chrono::seconds patience_with_large_holder{1};
+constexpr std::chrono::seconds patience_with_small_holder{5};
+
 }  // namespace
 
 Session::Session(SessionContext& context, Scheduler& scheduler, Sink& client, Sink& broker,
@@ -82,6 +87,21 @@ bool Session::replies_settled() const {
 bool Session::reply_in_making() const {
   return wants_turn() || state_.replies.own_bytes() > 0 || reply_framer_.waits_for_room() ||
          computing() || awaits(Exchange::Awaiting::wake);
+}
+
+bool Session::overstays(std::chrono::milliseconds elapsed, std::uint32_t read,
+                        std::uint32_t written) {
+  const Account& account = state_.holding.account();
+  const bool receiving = state_.replies.backlogged();
+  const bool sending =
+      !between_requests() && !state_.requests.on_hold() && !state_.requests.backlogged();
+  const std::uint32_t progress = receiving ? written : read;
+  if (bytes_held() <= Account::allowance || account.waiting() == 0 || !(sending || receiving)) {
+    holding_watch_.restart(progress);
+    return false;
+  }
+  return holding_watch_.time_without_progress(progress, elapsed, least_progress_bytes) >
+         (account.is_large(bytes_held()) ? patience_with_large_holder : patience_with_small_holder);
 }
 
 bool Session::awaits(Exchange::Awaiting what) const {

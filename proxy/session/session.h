@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "proxy/net/progress_watch.h"
 #include "proxy/session/reply_framer.h"
 #include "proxy/session/request_framer.h"
 
@@ -48,7 +49,12 @@ class Session {
   [[nodiscard]] bool replies_settled() const;
   // It has more for the client that does not depend on the broker.
   [[nodiscard]] bool reply_in_making() const;
-  [[nodiscard]] const Holding& holding() const { return state_.holding; }
+
+  // Call this at intervals, with the counts of bytes from and to the client. True when the client
+  // has stalled for too long while it holds memory that others wait for.
+  [[nodiscard]] bool overstays(std::chrono::milliseconds elapsed, std::uint32_t read,
+                               std::uint32_t written);
+  [[nodiscard]] std::size_t bytes_held() const { return state_.holding.used(); }
   [[nodiscard]] std::uint64_t requests_begun() const { return request_framer_.requests_begun(); }
 
   [[nodiscard]] const std::string& client_address() const { return state_.client_address; }
@@ -62,6 +68,7 @@ class Session {
   SessionState state_;
   RequestFramer request_framer_;
   ReplyFramer reply_framer_;
+  ProgressWatch holding_watch_;
   bool paused_ = false;
 };
 

@@ -21,6 +21,7 @@ struct ToyProtocol final : Framer, Sink {
   std::string queued;
   std::string sent;
   int sends = 0;
+  std::size_t most_lent = 0;
   bool released = false;
 
   Step next(codec::ByteView available) override {
@@ -37,6 +38,7 @@ struct ToyProtocol final : Framer, Sink {
   void queue(codec::ByteView bytes) override { queued.append(bytes.begin(), bytes.end()); }
   void send(codec::ByteView bytes) override {
     queue(bytes);
+    most_lent = std::max(most_lent, pool.lent_bytes());
     sends += queued.empty() ? 0 : 1;
     sent += std::exchange(queued, {});
   }
@@ -92,6 +94,31 @@ TEST_CASE("a few leftover bytes do not keep a large block") {
   buffer.consume(1 << 20);
   CHECK(std::string(buffer.view().begin(), buffer.view().end()) == "end");
   CHECK(lent.get() < 1024);
+}
+
+TEST_CASE("a large read behind a held head is not copied") {
+  for (const std::string_view head : {"P", "R9abc", "D"}) {
+    std::string frames = head == "R9abc" ? "R9abcdefghi" : std::string(head) + "9abcdefghi";
+    while (frames.size() < 200'000) frames += "P9abcdefghi";
+    ToyProtocol whole;
+    ToyProtocol cut;
+    whole.flow.feed(bytes_of(frames));
+    cut.flow.feed(bytes_of(head));
+    cut.flow.feed(bytes_of(std::string_view(frames).substr(head.size())));
+    CHECK(cut.sent == whole.sent);
+    CHECK(cut.most_lent <= 1024);
+  }
+}
+
+TEST_CASE("a large frame of our own leaves in slices, and keeps its place") {
+  ToyProtocol toy;
+  toy.flow.emit(codec::Bytes(2 * Flow::slice_bytes + 1, 'x'));
+  toy.flow.feed(bytes_of("P1a"));
+  int slices = 0;
+  for (; toy.flow.can_send_slice(); ++slices) toy.flow.send_slice();
+  CHECK(slices == 3);
+  CHECK(toy.sent == std::string(2 * Flow::slice_bytes + 1, 'x') + "P1a");
+  CHECK(toy.flow.between_steps());
 }
 
 }  // namespace

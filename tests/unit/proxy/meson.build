@@ -1,4 +1,5 @@
 test('proxy', executable('proxy_tests',
+  'account_test.cpp',
   'auto_creation_test.cpp',
   'closing_test.cpp',
   'cpu_quota_test.cpp',
@@ -7,5 +8,6 @@ test('proxy', executable('proxy_tests',
   'login_test.cpp',
   'proxy_header_test.cpp',
   'reply_queue_test.cpp',
+  'simulation_test.cpp',
   dependencies: [doctest_dep, server_dep],
 ))
