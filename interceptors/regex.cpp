@@ -14,10 +14,12 @@ namespace topicgate::policy {
 namespace {
 
 // One step of PCRE2's count may scan the whole text, so a longer text gets fewer steps.
-constexpr std::size_t max_match_steps = 100'000;
-constexpr std::size_t max_steps_times_bytes = 10'000'000;
-constexpr std::size_t first_stack_bytes = std::size_t{32} << 10U;
-constexpr std::size_t max_stack_bytes = std::size_t{1} << 20U;
+//
+// PCRE2's JIT is not used. It counts steps differently and is not allowed on every host, so the
+// same settings would give different decisions.
+constexpr std::size_t max_match_steps = 500'000;
+constexpr std::size_t max_steps_times_bytes = 50'000'000;
+constexpr std::uint32_t max_heap_kib = 4096;
 
 template <auto free_function>
 struct PcreDeleter {
@@ -31,8 +33,7 @@ class Matcher {
  public:
   Matcher() {
     if (!data_ || !context_) throw std::bad_alloc();
-    pcre2_jit_stack_assign(context_.get(), nullptr, stack_.get());
-    pcre2_set_heap_limit(context_.get(), max_stack_bytes >> 10U);  // where there is no JIT
+    pcre2_set_heap_limit(context_.get(), max_heap_kib);
   }
 
   // `text` must outlive the matches against it.
@@ -65,8 +66,6 @@ class Matcher {
   PcrePointer<pcre2_match_data, pcre2_match_data_free> data_{pcre2_match_data_create(1, nullptr)};
   PcrePointer<pcre2_match_context, pcre2_match_context_free> context_{
       pcre2_match_context_create(nullptr)};
-  PcrePointer<pcre2_jit_stack, pcre2_jit_stack_free> stack_{
-      pcre2_jit_stack_create(first_stack_bytes, max_stack_bytes, nullptr)};
   std::string_view text_;
   std::string repaired_;
 };
@@ -101,8 +100,6 @@ Regex::Regex(std::string_view pattern) {
   compiled->code.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(whole.data()), whole.size(),
                                      flags, &failure, &offset, nullptr));
   if (!compiled->code) throw RegexError(pcre_error_text(failure));
-  // If this fails, as it does where memory may not be made executable, pcre2_match interprets.
-  pcre2_jit_compile(compiled->code.get(), PCRE2_JIT_COMPLETE);
   compiled_ = std::move(compiled);
 }
 
