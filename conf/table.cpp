@@ -12,8 +12,8 @@ std::vector<Setting> rows::join(std::initializer_list<Rows> parts) {
 
 std::span<const Section> sections() {
   static const std::vector<Section> all{
-      rows::upstream(),     rows::listener(), rows::profile(), rows::chain(),
-      rows::dead_letters(), rows::rules(),    rows::limits(),  rows::process(),
+      rows::upstream(), rows::listener(),   rows::profile(), rows::chain(),   rows::dead_letters(),
+      rows::rules(),    rows::exemptions(), rows::limits(),  rows::process(),
   };
   return all;
 }

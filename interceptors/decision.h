@@ -21,6 +21,15 @@ struct Change {
   std::optional<std::string> old_value;  // what the client asked for; empty: absent, or a DELETE
   std::optional<std::string> new_value;  // what holds instead; empty: the key was dropped
   std::string setting;                   // the topicgate setting that caused the change
+  std::string source;                    // as in Decision::decided_by
+};
+
+// One reason to refuse an item.
+struct Violation {
+  std::string setting;  // the topicgate setting, or else the same as `source`
+  std::string key;      // the topic config or count; empty if it is not about one
+  std::string message;
+  std::string source;  // as in Decision::decided_by
 };
 
 // One line of `topicgate explain`.
@@ -40,15 +49,17 @@ struct Decision {
   std::int32_t partitions = -1;          // new topics only
   std::int32_t replication_factor = -1;  // likewise
 
-  std::int16_t error_code = 0;  // of a refusal
-  std::string message;          // likewise
+  std::int16_t error_code = 0;        // of a refusal
+  std::string message;                // likewise
+  std::vector<Violation> violations;  // that refusal, and with Inquiry::all_violations the others
 
   // What changed or refused the item: an interceptor's name, "rules.NAME", "dlq" and so on. These
   // become metric labels, so they never hold a client's text.
   std::vector<std::string> decided_by;
   std::vector<Change> changes;
   std::vector<std::string> warnings;
-  std::vector<ExplainStep> steps;  // only when asked for
+  std::vector<std::string> exemptions;  // that made a difference; each also has a warning
+  std::vector<ExplainStep> steps;       // only when asked for
 };
 
 // The sentence to append when the broker refuses an item that the policy changed. It names each

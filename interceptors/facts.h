@@ -16,6 +16,9 @@ struct Need {
     topic_configs,    // of the topic `name`
     cluster_configs,  // of any one broker; `name` is empty
     topic_replicas,   // of the topic `name`: how many replicas each of its partitions has
+    group_configs,    // of the group `name`, always as the caller
+    dlq_groups,       // the groups that name a DLQ. With an error, those that could be read.
+    features,         // the finalized levels
   };
   Kind kind = Kind::topic_configs;
   std::string name;
@@ -23,10 +26,21 @@ struct Need {
   auto operator<=>(const Need&) const = default;
 };
 
+// Where a broker's config was set at run time.
+enum class DynamicLevel : std::uint8_t { none, broker, cluster };
+
+struct DlqUse {
+  std::string topic;
+  bool copies_records = false;
+};
+
+using FeatureLevels = std::map<std::string, std::int16_t, std::less<>>;
+
 struct LiveValue {
   std::optional<std::string> value;
   bool is_override = false;  // set on the topic itself, not inherited
   bool is_default = false;   // set nowhere: Kafka's own default
+  DynamicLevel dynamic_level = DynamicLevel::none;
 };
 
 // The answer to a look-up. A missing topic is error 3.
@@ -35,6 +49,8 @@ struct Fact {
   std::string error_message;
   std::map<std::string, LiveValue, std::less<>> configs;
   std::map<std::int32_t, std::int32_t> replica_counts;  // by partition, for `topic_replicas`
+  std::map<std::string, DlqUse> dlq_uses;               // by group, for `dlq_groups`
+  FeatureLevels features;                               // for `features`
 
   [[nodiscard]] std::optional<std::string_view> value(std::string_view key) const {
     const auto found = configs.find(key);

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <string>
+#include <vector>
+
 #include "interceptors/facts.h"
 #include "interceptors/item.h"
 #include "interceptors/profile.h"
@@ -16,6 +20,10 @@ struct Inquiry {
   bool caller_known = true;
   // False where nothing more can be fetched. A fact that is missing then counts as unreadable.
   bool may_ask = true;
+  // Go on after a refusal, to fill in all of Decision::violations and Decision::changes.
+  bool all_violations = false;
+  std::vector<std::string> fixed_keys;  // that the policy is to leave as they are
+  std::chrono::system_clock::time_point now = std::chrono::system_clock::now();  // for exemptions
 };
 
 }  // namespace topicgate::policy

@@ -55,4 +55,16 @@ struct Resize {
   std::vector<std::int32_t> moved_partitions;   // in a reassignment: the index of each of those
 };
 
+// DeleteTopics, or with `records_only` DeleteRecords.
+struct Removal {
+  std::string topic;
+  bool records_only = false;
+};
+
+// UpdateFeatures.
+struct FeatureUpdate {
+  std::string feature;
+  std::int16_t level = 0;
+};
+
 }  // namespace topicgate::policy

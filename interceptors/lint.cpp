@@ -1,5 +1,7 @@
 #include "interceptors/lint.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
@@ -7,10 +9,17 @@
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/lint/contradictions.h"
+#include "interceptors/rules/condition.h"
 #include "interceptors/text.h"
 
 namespace topicgate::policy {
 namespace {
+
+void lint_not_empty(const std::string& setting, const std::optional<RegexList>& regexes,
+                    LintReport& found) {
+  if (regexes && regexes->empty())
+    found.warnings.push_back({setting, "is empty, so it matches nothing"});
+}
 
 void lint_principals(const std::string& setting, const RegexList& regexes, LintReport& found) {
   for (const Regex& regex : regexes) {
@@ -24,19 +33,16 @@ void lint_principals(const std::string& setting, const RegexList& regexes, LintR
 void lint_rule(const CompiledRule& compiled, LintReport& found) {
   const Rule& rule = compiled.rule;
   for (const auto& check : compiled.checks) check->lint(found);
-  for (const auto& [verb, regexes] : {std::pair{"include.topic.regexes", &rule.include_topics},
-                                      {"client.id.regexes", &rule.client_ids},
-                                      {"principal.regexes", &rule.principals}}) {
-    if (*regexes && (*regexes)->empty()) {
-      found.warnings.push_back({setting_of(rule, verb), "is empty, so it matches nothing"});
-    }
-  }
+  lint_not_empty(setting_of(rule, "include.topic.regexes"), rule.include_topics, found);
+  lint_not_empty(setting_of(rule, "client.id.regexes"), rule.client_ids, found);
+  lint_not_empty(setting_of(rule, "principal.regexes"), rule.principals, found);
   if (rule.principals)
     lint_principals(setting_of(rule, "principal.regexes"), *rule.principals, found);
   if (rule.keep_defaults && rule.defaults.empty()) {
     found.warnings.push_back(
         {setting_of(rule, "keep.defaults"), "has no effect, as the rule has no default"});
   }
+  if (rule.when) Condition(rule, Condition::Verb::when).lint(found);
   if (compiled.checks.empty()) {
     found.warnings.push_back(
         {"rules", fmt::format("the rule '{}' sets, limits and denies nothing", rule.name)});
@@ -95,6 +101,34 @@ void lint_storage(const Options& options, LintReport& found) {
   }
 }
 
+void lint_exemptions(const Options& options, LintReport& found) {
+  std::set<std::string> sources{std::string(dlq_source)};
+  for (const auto& link : make_chain(options)) sources.emplace(link->traits().name);
+  const std::string built_in = fmt::to_string(fmt::join(sources, ", "));
+  for (const Rule& rule : options.rules) sources.insert(source_of(rule));
+
+  for (const Exemption& exemption : options.exemptions) {
+    const std::string stem = fmt::format("exemptions.{}.", exemption.name);
+    if (exemption.from.empty()) found.errors.push_back({stem + "from", "is required"});
+    for (const std::string& source : exemption.from) {
+      if (sources.contains(source)) continue;
+      found.errors.push_back(
+          {stem + "from", fmt::format("'{}' is neither rules.NAME for a listed rule nor one of {}",
+                                      excerpt(source), built_in)});
+    }
+    if (!exemption.topics && !exemption.principals) {
+      found.errors.push_back({stem + "include.topic.regexes",
+                              fmt::format("is required, unless {}principal.regexes is set", stem)});
+    }
+    lint_not_empty(stem + "include.topic.regexes", exemption.topics, found);
+    lint_not_empty(stem + "principal.regexes", exemption.principals, found);
+    lint_principals(stem + "principal.regexes", exemption.principals.value_or(RegexList{}), found);
+    if (exemption.has_expired(std::chrono::system_clock::now())) {
+      found.warnings.push_back({stem + "until", "has passed, so the exemption has no effect"});
+    }
+  }
+}
+
 void lint_dlq(const Options& options, LintReport& found) {
   if (!options.stated_profile.dlq_prefix) return;
   if (const std::string fault = dlq_prefix_fault(trim(*options.stated_profile.dlq_prefix));
@@ -123,6 +157,7 @@ LintReport lint(const Options& options) {
   lint_storage(options, found);
   lint_principals("reconciler.principal.regexes", options.reconciler_principals, found);
   lint_dlq(options, found);
+  lint_exemptions(options, found);
   return found;
 }
 

@@ -1,12 +1,14 @@
 // The policy's settings as plain values. The initialisers are the defaults.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "interceptors/expression.h"
 #include "interceptors/profile.h"
 #include "interceptors/regex.h"
 
@@ -21,6 +23,7 @@ struct Rule {
   RegexList exclude_topics;                 // exclude.topic.regexes
   std::optional<RegexList> client_ids;      // client.id.regexes; unset: every client
   std::optional<RegexList> principals;      // principal.regexes; unset: every principal
+  std::optional<Expression> when;
 
   std::map<std::string, std::string> defaults;             // default.KEY
   std::map<std::string, std::string> forced;               // force.KEY
@@ -29,10 +32,27 @@ struct Rule {
   std::map<std::string, std::vector<std::string>> one_of;  // one.of.KEY
   std::map<std::string, Regex> matches;                    // matches.KEY
   std::vector<std::string> forbidden;                      // forbid
+  std::optional<Expression> require;
+  std::vector<std::string> protect;  // "delete", "truncate", "shrink"
 
   bool keep_defaults = false;  // keep.defaults
   bool deny = false;
   std::string message;
+  bool audit_only = false;  // mode=audit
+};
+
+// exemptions.NAME.*
+struct Exemption {
+  std::string name;
+  std::vector<std::string> from;                  // as Decision::decided_by names them
+  std::optional<RegexList> topics;                // include.topic.regexes; unset: every item
+  std::optional<RegexList> principals;            // principal.regexes; unset: every caller
+  std::optional<std::chrono::sys_seconds> until;  // the first second without it
+  std::string reason;
+
+  [[nodiscard]] bool has_expired(std::chrono::system_clock::time_point now) const {
+    return until && std::chrono::floor<std::chrono::seconds>(now) >= *until;
+  }
 };
 
 enum class OnConflict : std::uint8_t { overwrite, refuse };  // "override", "refuse"
@@ -64,6 +84,7 @@ struct Options {
   RegexList reconciler_principals;  // reconciler.principal.regexes
 
   std::vector<Rule> rules;  // in the order of the setting `rules`
+  std::vector<Exemption> exemptions;
 
   [[nodiscard]] bool has_diskless_system() const {
     return stated_profile.diskless_system.value_or(true);

@@ -25,6 +25,11 @@ class Policy {
   [[nodiscard]] Decision decide(const NewTopic& topic, const Inquiry& inquiry) const;
   [[nodiscard]] Decision decide(const ConfigChange& change, const Inquiry& inquiry) const;
   [[nodiscard]] Decision decide(const Resize& resize, const Inquiry& inquiry) const;
+  [[nodiscard]] Decision decide(const Removal& removal, const Inquiry& inquiry) const;
+  [[nodiscard]] Decision decide(const FeatureUpdate& update, const Inquiry& inquiry) const;
+
+  // False if no setting could refuse a removal of this kind, whatever its topic.
+  [[nodiscard]] bool judges(const Removal& kind) const;
 
   // What is known without asking for more. Each fact comes from the first source that has it: the
   // operator's word, topicgate's own reading, a look-up among the facts, the saved profile.

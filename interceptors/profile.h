@@ -36,7 +36,7 @@ struct Profile {
   std::optional<std::string> dlq_prefix;
 
   // These come from ApiVersions and Metadata, so `profile_of` leaves them empty.
-  std::optional<std::map<std::string, std::int16_t, std::less<>>> features;  // finalized levels
+  std::optional<FeatureLevels> features;  // finalized levels
   std::optional<std::set<std::string>> racks;
 
   bool operator==(const Profile&) const = default;

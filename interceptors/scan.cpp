@@ -1,10 +1,13 @@
 #include "interceptors/scan.h"
 
+#include <fmt/ranges.h>
+
 #include "interceptors/dlq/delivery.h"
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/requests/requests.h"
+#include "interceptors/requests/rollout.h"
 
 namespace topicgate::policy {
 namespace {
@@ -22,13 +25,14 @@ Decision scan_topic(const Policy& policy, const ExistingTopic& topic, const Inqu
   item.replication_factor = topic.replication_factor;
   Inquiry at_hand = inquiry;
   at_hand.may_ask = false;
-  DecisionBuilder builder(policy.options(), at_hand);
-  return decide_item(item, policy.stages(), builder, &topic.described);
+  return decide_with_waivers(policy.options(), at_hand, topic.name, [&](DecisionBuilder& builder) {
+    return decide_item(item, policy.stages(), builder, &topic.described);
+  });
 }
 
-DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic, const Inquiry& inquiry) {
+DlqFinding scan_dlq(const Policy& policy, const DlqUse& use, const Inquiry& inquiry) {
   const Facts& facts = inquiry.facts;
-  const std::string name(trim(dlq_topic));
+  const std::string name(trim(use.topic));
   if (name.empty()) return {};
   if (std::string fault = dlq_name_fault(name); !fault.empty()) return lossy_if(std::move(fault));
 
@@ -42,15 +46,12 @@ DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic, const Inqu
 
   // What the brokers say counts here, also against the operator's word.
   const Profile cluster = merged(profile_of(facts.at(cluster_need)), policy.profile(inquiry));
-  const std::string prefix = cluster.dlq_prefix.value_or(std::string(default_dlq_prefix));
-  if (std::string fault = missing_prefix_fault(name, prefix); !fault.empty()) {
-    return lossy_if(std::move(fault));
-  }
   const Fact& topic = facts.at(topic_need);
-  if (topic.error_code != 0 && topic.error_code != error::unknown_topic) {
-    return {.kind = DlqFinding::Kind::unknown, .reason = failed_lookup(topic_need, topic).message};
-  }
-  return lossy_if(dlq_topic_fault(topic, cluster.dlq_auto_create == true));
+  const bool is_readable = topic.error_code == 0 || topic.error_code == error::unknown_topic;
+  const Faults faults = delivery_faults({name, use.copies_records}, topic, cluster);
+  if (!faults.empty()) return lossy_if(fmt::to_string(fmt::join(faults, "; and ")));
+  if (is_readable) return {};
+  return {.kind = DlqFinding::Kind::unknown, .reason = failed_lookup(topic_need, topic).message};
 }
 
 }  // namespace topicgate::policy

@@ -36,10 +36,9 @@ struct DlqFinding {
   std::string reason;  // unless it works
 };
 
-// Whether Kafka would write a dead letter to `dlq_topic`, whatever `dlq.validation` says. The
-// cluster's own prefix and auto-create count here; the profile stands in where they cannot be read.
-// It needs the cluster's configs and those of `dlq_topic`, so a caller may fetch them beforehand.
-[[nodiscard]] DlqFinding scan_dlq(const Policy& policy, std::string_view dlq_topic,
-                                  const Inquiry& inquiry);
+// Whether Kafka would write a group's dead letters, whatever `dlq.validation` says. The cluster's
+// own settings count here, and the profile stands in where they cannot be read. It needs the
+// configs of the cluster and of the DLQ topic. The feature levels count if they are at hand.
+[[nodiscard]] DlqFinding scan_dlq(const Policy& policy, const DlqUse& use, const Inquiry& inquiry);
 
 }  // namespace topicgate::policy

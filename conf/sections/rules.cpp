@@ -6,6 +6,15 @@ namespace {
 
 using policy::Rule;
 
+template <std::optional<policy::Expression> Rule::* Field>
+void store_expression(Target& target, const Given& given) {
+  try {
+    (target.options.rules.at(given.member).*Field).emplace(text_of(given.value));
+  } catch (const policy::ExpressionError& error) {
+    throw BadValue(error.what());
+  }
+}
+
 // clang-format off
 constexpr auto rule_rows = std::to_array<Setting>({
   {"rules", names, "", on_reload,
@@ -24,6 +33,13 @@ constexpr auto rule_rows = std::to_array<Setting>({
   {"rules.NAME.principal.regexes", regexes, "(every principal)", on_reload,
    into<&Options::rules, &Rule::principals>,
    "The principals that the rule covers, such as `User:alice`. An unknown one is always covered."},
+  {"rules.NAME.when", text, "(`true`)", on_reload,
+   store_expression<&Rule::when>,
+   "A Lua expression. The rule covers only the topics for which it is true, before or after a "
+   "change."},
+  {"rules.NAME.mode", one_of("enforce,audit"), "(`enforce`)", on_reload,
+   into<&Options::rules, &Rule::audit_only>,
+   "Under `audit` the rule only adds a warning to the audit record."},
   {"rules.NAME.default.KEY", text, "", on_reload,
    into<&Options::rules, &Rule::defaults>,
    "Set KEY where it is missing. KEY is a topic config, `partitions` or `replication.factor`."},
@@ -48,6 +64,13 @@ constexpr auto rule_rows = std::to_array<Setting>({
   {"rules.NAME.forbid", list, "", on_reload,
    into<&Options::rules, &Rule::forbidden>,
    "Refuse a request that sets one of these keys."},
+  {"rules.NAME.require", text, "(`true`)", on_reload,
+   store_expression<&Rule::require>,
+   "A Lua expression. Refuse a new topic for which it is false, and a change that makes it false."},
+  {"rules.NAME.protect", {Kind::choices, 0, 0, "delete,truncate,shrink"}, "", on_reload,
+   into<&Options::rules, &Rule::protect>,
+   "Refuse to delete the topic, to delete its records, or to change its config so that it keeps "
+   "less."},
   {"rules.NAME.deny", boolean, "(`false`)", on_reload,
    into<&Options::rules, &Rule::deny>,
    "Refuse to create any topic that the rule covers."},

@@ -39,6 +39,7 @@ inline constexpr Type port = range(1, 65535);
 [[nodiscard]] Section chain();
 [[nodiscard]] Section dead_letters();
 [[nodiscard]] Section rules();
+[[nodiscard]] Section exemptions();
 [[nodiscard]] Section limits();
 [[nodiscard]] Section process();
 

@@ -24,6 +24,7 @@ TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic, Moment
   if (const auto setting = interceptor.disabled_by(); !setting.empty()) return passes(setting);
   const TopicMatch by_name = interceptor.match_name(topic.name());
   if (by_name.match == Match::no) return by_name;
+  if (topic.builder().waives(interceptor.traits().name)) return passes({});
   // A new topic that asks for the forced value gets it, whatever the cluster's defaults are.
   const Interceptor::Traits& traits = interceptor.traits();
   const bool settled = topic.is_new() && same_value(traits.forced_key, topic.own(traits.forced_key),
@@ -54,7 +55,7 @@ bool report_match(const Interceptor& interceptor, const TopicMatch& result,
     builder.step(name, false, "not in the chain: {}", interceptor.disabled_by());
   } else if (result.regex != nullptr) {
     builder.step(name, matched, "{} ({})", result.reason, result.regex->pattern());
-  } else {
+  } else if (matched || !result.reason.empty()) {
     builder.step(name, matched, "{}", result.reason);
   }
   return matched;

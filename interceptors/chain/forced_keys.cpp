@@ -47,8 +47,10 @@ void refuse_undoing(const Traits& traits, std::string_view key, std::string_view
       traits.name,
       {error::policy_violation,
        fmt::format("{}={} is not allowed: topicgate keeps {}={} in effect on this topic because "
-                   "of {}.",
-                   key, excerpt(value), traits.forced_key, traits.forced_value, traits.setting)});
+                   "of {}. An operator can allow it with an exemption: exemptions.NAME.from={}.",
+                   key, excerpt(value), traits.forced_key, traits.forced_value, traits.setting,
+                   traits.name),
+       std::string(traits.setting), std::string(key)});
 }
 
 void keep_value(const Interceptor& interceptor, std::string_view key, std::string_view value,
@@ -87,6 +89,8 @@ void keep_forced_keys(const Chain& chain, TopicDraft& topic, bool migrates) {
     if (!may_act(*link, topic)) {
       if (migrates) continue;
       report_match(*link, passes("the change cannot affect a key that it forces"), builder);
+    } else if (builder.waives(traits.name)) {
+      continue;
     } else if (!migrates && traits.acts_when_compaction_ends && ends_compaction(topic)) {
       try_interceptor(*link, topic);
     } else if (!same_value(traits.forced_key, topic.current(traits.forced_key),

@@ -62,11 +62,25 @@ const Fact* look_up_cluster(DecisionBuilder& builder, LookUp look_up) {
   return builder.fact({Need::Kind::cluster_configs});
 }
 
+void look_up_features(DecisionBuilder& builder) {
+  const Profile* own = builder.inquiry().own_profile;
+  if (own == nullptr || !own->features) builder.fact({Need::Kind::features});
+}
+
+Profile full_profile(DecisionBuilder& builder) {
+  look_up_cluster(builder);
+  return known_profile(builder.options(), builder.inquiry());
+}
+
 Profile known_profile(const Options& options, const Inquiry& inquiry) {
   Profile known = options.stated_profile;
   if (inquiry.own_profile != nullptr) known = merged(std::move(known), *inquiry.own_profile);
   if (const Fact* broker = cluster_at_hand(inquiry)) {
     known = merged(std::move(known), profile_of(*broker));
+  }
+  const auto levels = inquiry.facts.find({Need::Kind::features});
+  if (!known.features && levels != inquiry.facts.end() && levels->second.error_code == 0) {
+    known.features = levels->second.features;
   }
   return merged(std::move(known), options.saved_profile);
 }

@@ -26,6 +26,10 @@ enum class LookUp : std::uint8_t { never, if_needed };
 // topicgate's own reading makes it needless.
 const Fact* look_up_cluster(DecisionBuilder& builder, LookUp look_up = LookUp::if_needed);
 
+void look_up_features(DecisionBuilder& builder);
+
+// All the facts, after asking for the cluster's configs.
+[[nodiscard]] Profile full_profile(DecisionBuilder& builder);
 // All the facts that are at hand.
 [[nodiscard]] Profile known_profile(const Options& options, const Inquiry& inquiry);
 

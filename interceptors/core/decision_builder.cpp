@@ -11,6 +11,11 @@ Refusal failed_lookup(const Need& need, const Fact& fact) {
   if (fact.error_code == error::unknown_topic) {
     return {fact.error_code, fmt::format("The topic '{}' does not exist.", need.name)};
   }
+  if (need.kind == Need::Kind::topic_replicas) {
+    return {fact.error_code, fmt::format("topicgate could not read the partitions of topic '{}' to "
+                                         "judge this request (error {}).",
+                                         need.name, fact.error_code)};
+  }
   const std::string resource =
       need.kind == Need::Kind::topic_configs ? fmt::format("topic '{}'", need.name) : "the cluster";
   if (fact.error_code == error::topic_authorization_failed ||
@@ -46,14 +51,33 @@ const Fact* DecisionBuilder::fact(const Need& need) {
 }
 
 void DecisionBuilder::refuse(std::string_view source, Refusal refusal) {
-  if (done() || waiting()) return;
+  auto& violations = decision_.violations;
+  if (done() || waiting() ||
+      std::ranges::count(violations, refusal.message, &Violation::message) > 0)
+    return;
   step(source, true, "refuses: {}", refusal.message);
+  done_ = !inquiry_.all_violations || source == lookup_source || source == malformed_source;
+  violations.push_back({refusal.setting.empty() ? std::string(source) : std::move(refusal.setting),
+                        std::move(refusal.key), refusal.message, std::string(source)});
+  if (violations.size() > 1) return;
   decision_.outcome = Outcome::refused;
   decision_.error_code = refusal.error_code;
   decision_.message = std::move(refusal.message);
   decision_.decided_by = {std::string(source)};
+  if (!done_) return;
   decision_.changes.clear();
   decision_.warnings.clear();
+}
+
+bool DecisionBuilder::waives(std::string_view source, bool is_in_audit_mode) {
+  const Waiver* waiver = waivers_ == nullptr ? nullptr : waivers_->find(source, is_in_audit_mode);
+  if (waiver == nullptr) return false;
+  if (waiver->exemption == nullptr) {
+    step(source, false, "is not enforced: {}.mode=audit", source);
+  } else {
+    step(source, false, "is skipped by exemptions.{}", waiver->exemption->name);
+  }
+  return true;
 }
 
 void DecisionBuilder::warn(std::string warning) {
@@ -62,19 +86,21 @@ void DecisionBuilder::warn(std::string warning) {
 }
 
 void DecisionBuilder::add_step(ExplainStep step) {
-  // The partitions of one assignment would each say the same.
-  const auto& steps = decision_.steps;
-  if (!steps.empty() && steps.back().name == step.name && steps.back().reason == step.reason)
-    return;
+  // The partitions of one assignment would each say the same, and so would a second pass.
+  const auto is_same = [&step](const ExplainStep& earlier) {
+    return earlier.name == step.name && earlier.reason == step.reason;
+  };
+  if (std::ranges::any_of(decision_.steps, is_same)) return;
   decision_.steps.push_back(std::move(step));
 }
 
-void DecisionBuilder::record(const Change& change, const std::string& source) {
+void DecisionBuilder::record(const Change& change) {
   if (done()) return;
-  decision_.outcome = Outcome::rewritten;
   decision_.changes.push_back(change);
-  if (std::ranges::find(decision_.decided_by, source) == decision_.decided_by.end()) {
-    decision_.decided_by.push_back(source);
+  if (decision_.outcome == Outcome::refused) return;
+  decision_.outcome = Outcome::rewritten;
+  if (std::ranges::count(decision_.decided_by, change.source) == 0) {
+    decision_.decided_by.push_back(change.source);
   }
 }
 

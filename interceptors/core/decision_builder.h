@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "interceptors/core/waivers.h"
 #include "interceptors/decision.h"
 #include "interceptors/inquiry.h"
 #include "interceptors/options.h"
@@ -17,10 +18,14 @@ namespace topicgate::policy {
 struct Refusal {
   std::int16_t error_code = 0;
   std::string message;
+  std::string setting;  // these two may be empty
+  std::string key;
 };
 
 // In Decision::decided_by, for an item that could not be judged.
 inline constexpr std::string_view lookup_source = "lookup";
+// Likewise, for an item that a broker would refuse too. Nothing is judged after either.
+inline constexpr std::string_view malformed_source = "request";
 
 // The look-up's own code, with a message that names the missing permission or the cause.
 [[nodiscard]] Refusal failed_lookup(const Need& need, const Fact& fact);
@@ -30,8 +35,9 @@ inline constexpr std::string_view lookup_source = "lookup";
 
 class DecisionBuilder {
  public:
-  DecisionBuilder(const Options& options, const Inquiry& inquiry)
-      : options_(options), inquiry_(inquiry) {}
+  // Without `waivers`, everything is enforced.
+  DecisionBuilder(const Options& options, const Inquiry& inquiry, Waivers* waivers = nullptr)
+      : options_(options), inquiry_(inquiry), waivers_(waivers) {}
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Inquiry& inquiry() const { return inquiry_; }
@@ -45,10 +51,14 @@ class DecisionBuilder {
   // The first refusal stands.
   void refuse(std::string_view source, Refusal refusal);
   // True once nothing that a later stage finds can matter.
-  [[nodiscard]] bool done() const { return decision_.outcome == Outcome::refused; }
+  [[nodiscard]] bool done() const { return done_; }
+
+  // True, with a step that says so, if `source` is not enforced on this item. Ask only where it
+  // would otherwise act.
+  [[nodiscard]] bool waives(std::string_view source, bool is_in_audit_mode = false);
 
   void warn(std::string warning);
-  void record(const Change& change, const std::string& source);
+  void record(const Change& change);
 
   [[nodiscard]] bool explaining() const { return inquiry_.explain; }
   template <typename... Args>
@@ -69,7 +79,9 @@ class DecisionBuilder {
 
   const Options& options_;
   const Inquiry& inquiry_;
+  Waivers* waivers_;
   Decision decision_;
+  bool done_ = false;
 };
 
 }  // namespace topicgate::policy

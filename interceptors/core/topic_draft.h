@@ -16,12 +16,7 @@ struct Origin {
   std::string setting;  // for Change::setting
 };
 
-struct Edit {
-  Change change;
-  std::string source;
-
-  [[nodiscard]] Origin origin() const { return {source, change.setting}; }
-};
+[[nodiscard]] inline Origin origin_of(const Change& edit) { return {edit.source, edit.setting}; }
 
 // For an edit that only makes sure that the broker reads a value as the policy did.
 [[nodiscard]] inline Origin normalization() { return {"normalization", "normalization"}; }
@@ -45,6 +40,9 @@ class TopicDraft : public TopicRequest {
   std::optional<std::string> value(std::string_view key, Moment moment = Moment::after,
                                    LookUp look_up = LookUp::if_needed);
 
+  // The number of partitions, or the lowest number of replicas. Empty if it is not known.
+  std::optional<std::int64_t> count(std::string_view key, Moment moment);
+
   // Whether the request or the policy may give `key` another value. It needs no fact.
   [[nodiscard]] bool touches(std::string_view key) const {
     return concerns(key) || edit_of(key) != nullptr;
@@ -56,9 +54,9 @@ class TopicDraft : public TopicRequest {
   void put(std::string_view key, Text value, const Origin& origin);
   // Sends exactly `text`, which spells the value that `key` has.
   void respell(std::string_view key, std::string_view text, const Origin& origin);
-  [[nodiscard]] const Edit* edit_of(std::string_view key) const;
+  [[nodiscard]] const Change* edit_of(std::string_view key) const;
   // The net effect, one edit per key: a key that is back at what was asked for has none.
-  [[nodiscard]] const std::vector<Edit>& edits() const { return edits_; }
+  [[nodiscard]] const std::vector<Change>& edits() const { return edits_; }
   [[nodiscard]] bool drops_a_key() const;
 
   // The last one for a key counts.
@@ -68,7 +66,7 @@ class TopicDraft : public TopicRequest {
  private:
   void write(std::string_view key, Text value, const Origin& origin);
 
-  std::vector<Edit> edits_;  // few: only the operator's settings add to it
+  std::vector<Change> edits_;  // few: only the operator's settings add to it
   std::map<std::string_view, Forced> forced_;
 };
 

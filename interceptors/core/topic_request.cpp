@@ -1,5 +1,6 @@
 #include "interceptors/core/topic_request.h"
 
+#include <algorithm>
 #include <set>
 
 #include "interceptors/kafka/lists.h"
@@ -21,16 +22,23 @@ TopicRequest::TopicRequest(const NewTopic& topic, const Fact* scanned, DecisionB
   }
 }
 
-TopicRequest::TopicRequest(const ConfigChange& change, DecisionBuilder& builder)
+TopicRequest::TopicRequest(const ConfigChange& change, DecisionBuilder& builder,
+                           const Fact* described)
     : builder_(builder),
       name_(change.name),
       action_(Action::change),
-      replaces_all_(change.replaces_all) {
+      replaces_all_(change.replaces_all),
+      description_(described) {
   for (const ConfigEntry& entry : change.configs) entries_[entry.key] = &entry;
 }
 
 TopicRequest::TopicRequest(const Resize& resize, DecisionBuilder& builder)
     : builder_(builder), name_(resize.topic), action_(Action::resize), resize_(&resize) {}
+
+TopicRequest::TopicRequest(const Removal& removal, DecisionBuilder& builder)
+    : builder_(builder),
+      name_(removal.topic),
+      action_(removal.records_only ? Action::truncate : Action::remove) {}
 
 const ConfigEntry* TopicRequest::entry(std::string_view key) const {
   const auto found = entries_.find(key);
@@ -123,6 +131,21 @@ std::optional<std::int32_t> TopicRequest::count_before(std::string_view key,
   if (fact == nullptr || !fact->replica_counts.contains(fixed.partition)) return std::nullopt;
   return key == keys::partitions ? static_cast<std::int32_t>(fact->replica_counts.size())
                                  : fact->replica_counts.at(fixed.partition);
+}
+
+std::optional<std::int64_t> TopicRequest::existing_count(std::string_view key, bool resized) {
+  const auto fixed = resized ? fixed_counts(key) : std::vector<FixedCount>{};
+  if (key == keys::partitions && !fixed.empty()) return fixed.front().count;
+  const Need need{Need::Kind::topic_replicas, std::string(name_)};
+  const Fact* fact = builder_.fact(need);
+  if (fact == nullptr) return std::nullopt;
+  if (fact->error_code != 0) builder_.refuse(lookup_source, failed_lookup(need, *fact));
+  if (fact->replica_counts.empty()) return std::nullopt;
+  if (key == keys::partitions) return fact->replica_counts.size();
+  auto replicas = fact->replica_counts;
+  for (const FixedCount& moved : fixed) replicas[moved.partition] = moved.count;
+  return std::ranges::min_element(replicas, {}, [](const auto& entry) { return entry.second; })
+      ->second;
 }
 
 const Fact* TopicRequest::description() {

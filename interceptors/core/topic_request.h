@@ -15,7 +15,7 @@
 
 namespace topicgate::policy {
 
-enum class Action : std::uint8_t { create, change, resize };
+enum class Action : std::uint8_t { create, change, resize, remove, truncate };
 
 // A count that an assignment or a resize fixes, so that the policy cannot rewrite it.
 struct FixedCount {
@@ -30,9 +30,11 @@ class TopicRequest {
 
   // A scan judges an existing topic as if it were created as it stands: `scanned` describes it.
   TopicRequest(const NewTopic& topic, const Fact* scanned, DecisionBuilder& builder);
-  // `change` names each key once.
-  TopicRequest(const ConfigChange& change, DecisionBuilder& builder);
+  // `change` names each key once. Without `described`, the topic is looked up when needed.
+  TopicRequest(const ConfigChange& change, DecisionBuilder& builder,
+               const Fact* described = nullptr);
   TopicRequest(const Resize& resize, DecisionBuilder& builder);
+  TopicRequest(const Removal& removal, DecisionBuilder& builder);
 
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] Action action() const { return action_; }
@@ -66,6 +68,10 @@ class TopicRequest {
 
   // The count that `fixed` replaces in a resize. Empty if it is not known, which refuses nothing.
   std::optional<std::int32_t> count_before(std::string_view key, const FixedCount& fixed);
+
+  // Of an existing topic: the number of partitions, or the lowest number of replicas. `resized`
+  // says whether the request counts. Empty if the item has been put off or refused.
+  std::optional<std::int64_t> existing_count(std::string_view key, bool resized);
 
   // The results of the APPENDs and SUBTRACTs that have been read, by key.
   using ListResults = std::map<std::string, std::string, std::less<>>;

@@ -9,6 +9,9 @@
 
 namespace topicgate::policy {
 
+// In Decision::decided_by.
+inline constexpr std::string_view dlq_source = "dlq";
+
 [[nodiscard]] bool is_dlq_key(std::string_view key);
 
 // Each of these gives the rule that is broken, as a clause; empty if there is none.

@@ -1,5 +1,7 @@
 #include "interceptors/dlq/validator.h"
 
+#include <algorithm>
+
 #include "interceptors/core/cluster.h"
 #include "interceptors/dlq/delivery.h"
 #include "interceptors/dlq/dlq_keys.h"
@@ -10,12 +12,12 @@
 namespace topicgate::policy {
 namespace {
 
-constexpr std::string_view dlq_source = "dlq";
-
 void refuse_entry(std::string_view key, std::string_view value, std::string_view fault,
                   DecisionBuilder& builder) {
-  builder.refuse(dlq_source, {error::invalid_config, fmt::format("Invalid value '{}' for {}: {}.",
-                                                                 excerpt(value), key, fault)});
+  builder.refuse(dlq_source,
+                 {error::invalid_config,
+                  fmt::format("Invalid value '{}' for {}: {}.", excerpt(value), key, fault),
+                  "dlq.validation", std::string(key)});
 }
 
 // Kafka's default stands in where no source has the value. Empty if the item has been put off or
@@ -64,65 +66,78 @@ void refuse_lossy(std::string_view name, std::string_view fault, DecisionBuilder
       builder);
 }
 
-void judge_dlq_topic(std::string_view name, DecisionBuilder& builder) {
-  const Need need{Need::Kind::topic_configs, std::string(name)};
-  const Fact* topic = builder.fact(need);
-  if (topic == nullptr || builder.waiting()) return;
+// For a name that is legal.
+void judge_prefix(std::string_view name, DecisionBuilder& builder) {
+  const auto prefix = dlq_setting(&Profile::dlq_prefix, std::string(default_dlq_prefix), builder);
+  const std::string fault = prefix ? missing_prefix_fault(name, trim(*prefix)) : "";
+  if (fault.empty()) return;
+  if (builder.options().dlq_level == DlqLevel::strict) return refuse_lossy(name, fault, builder);
+  judge_missing_prefix(name, fault, builder);
+}
 
-  const bool missing = topic->error_code == error::unknown_topic;
-  if (topic->error_code != 0 && !missing) {
+// What a group has for `key` after the change. Empty if it has nothing, or cannot be read.
+std::optional<std::string_view> group_value(const ConfigChange& item, std::string_view key,
+                                            DecisionBuilder& builder) {
+  const auto entry = std::ranges::find(item.configs, key, &ConfigEntry::key);
+  if (entry != item.configs.end()) {
+    if (entry->operation != Operation::set) return std::nullopt;
+    return entry->value;
+  }
+  const Fact* group =
+      item.replaces_all ? nullptr : builder.fact({Need::Kind::group_configs, item.name});
+  return group == nullptr ? std::nullopt : group->value(key);
+}
+
+// Under strict. If the change does not name the DLQ, it turns on the copying of records, and only
+// what that breaks counts.
+void judge_delivery(const ConfigChange& item, bool names_dlq, DecisionBuilder& builder) {
+  const std::string name(trim(group_value(item, keys::dlq_topic_name, builder).value_or("")));
+  if (!dlq_name_fault(name).empty()) return;
+  const Need need{Need::Kind::topic_configs, name};
+  const Fact* topic = builder.fact(need);
+  look_up_features(builder);
+  const Profile cluster = full_profile(builder);
+  if (topic == nullptr) return;
+  if (topic->error_code != 0 && topic->error_code != error::unknown_topic) {
     builder.refuse(dlq_source, failed_lookup(need, *topic));
     return;
   }
-  const std::optional<bool> auto_create = missing ? auto_create_setting(builder) : false;
-  if (!auto_create.has_value()) return;
-  if (const std::string fault = dlq_topic_fault(*topic, *auto_create); !fault.empty()) {
+  const Faults faults = delivery_faults({name, false}, *topic, cluster);
+  if (names_dlq && !faults.empty()) return refuse_lossy(name, faults.front(), builder);
+  const std::string fault = first_new_fault(faults, delivery_faults({name, true}, *topic, cluster));
+  if (!fault.empty() && is_true(group_value(item, keys::dlq_copy_record, builder))) {
     refuse_lossy(name, fault, builder);
-  }
-}
-
-// For a name that is legal.
-void judge_destination(std::string_view name, DecisionBuilder& builder) {
-  const Options& options = builder.options();
-  const auto prefix = dlq_setting(&Profile::dlq_prefix, std::string(default_dlq_prefix), builder);
-  const std::string fault = prefix ? missing_prefix_fault(name, trim(*prefix)) : "";
-  if (options.dlq_level == DlqLevel::basic) {
-    if (!fault.empty()) judge_missing_prefix(name, fault, builder);
-  } else if (!fault.empty()) {
-    refuse_lossy(name, fault, builder);
-  } else {
-    judge_dlq_topic(name, builder);
   }
 }
 
 }  // namespace
 
-void validate_dlq(ResourceKind kind, std::string_view name, const std::vector<ConfigEntry>& entries,
-                  DecisionBuilder& builder) {
+void validate_dlq(const ConfigChange& item, DecisionBuilder& builder) {
   if (builder.skips(dlq_source)) return;
-  if (builder.options().dlq_level == DlqLevel::off) {
-    builder.step(dlq_source, false, "dlq.validation=off");
+  const DlqLevel level = builder.options().dlq_level;
+  if (level == DlqLevel::off || std::ranges::none_of(item.configs, is_dlq_key, &ConfigEntry::key)) {
+    builder.step(dlq_source, false, "{}",
+                 level == DlqLevel::off ? "dlq.validation=off" : "the item has no DLQ setting");
     return;
   }
+  if (builder.waives(dlq_source)) return;
 
-  bool has_dlq_key = false;
   std::string destination;
-  for (const ConfigEntry& entry : entries) {
-    if (!is_dlq_key(entry.key)) continue;
-    has_dlq_key = true;
+  bool starts_copying = false;
+  for (const ConfigEntry& entry : item.configs) {
+    if (!is_dlq_key(entry.key) || entry.operation == Operation::remove) continue;
     const std::string value = entry.value.value_or("");
-    if (const std::string fault = dlq_entry_fault(kind, name, entry); !fault.empty()) {
-      refuse_entry(entry.key, value, fault, builder);
-      return;
+    if (const std::string fault = dlq_entry_fault(item.kind, item.name, entry); !fault.empty()) {
+      return refuse_entry(entry.key, value, fault, builder);
     }
-    if (entry.key == keys::dlq_topic_name && entry.operation == Operation::set) {
-      destination = trim(value);
-    }
+    if (entry.key == keys::dlq_topic_name) destination = trim(value);
+    if (entry.key == keys::dlq_copy_record) starts_copying = is_true(value);
   }
-  if (!destination.empty()) judge_destination(destination, builder);
-  if (builder.done()) return;
-  builder.step(dlq_source, has_dlq_key, "{}",
-               has_dlq_key ? "the DLQ settings are valid" : "the item has no DLQ setting");
+  if (!destination.empty()) judge_prefix(destination, builder);
+  if (level == DlqLevel::strict && !builder.done() && (!destination.empty() || starts_copying)) {
+    judge_delivery(item, !destination.empty(), builder);
+  }
+  if (!builder.done()) builder.step(dlq_source, true, "the DLQ settings are valid");
 }
 
 }  // namespace topicgate::policy

@@ -4,14 +4,14 @@
 
 #include "interceptors/chain/chain.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/lint/samples.h"
+#include "interceptors/lint/overlaps.h"
 #include "interceptors/rules/selection.h"
 
 namespace topicgate::policy {
 namespace {
 
 // Rules are compared in pairs, so both the work and the report need an end.
-constexpr std::size_t max_rules_compared = 1000;
+constexpr std::size_t max_pairs_compared = 20'000;
 constexpr std::size_t max_remarks = 50;
 
 struct Breach {
@@ -117,6 +117,12 @@ class Comparison {
   LintReport& problems_;
 };
 
+// False where a rule may be meant to differ from another: they never act on this topic together.
+bool always_holds(const Rule& rule, const Options& options, std::string_view topic) {
+  Waivers waivers(options, {.caller = {}, .facts = {}}, topic);
+  return !rule.when && waivers.find(source_of(rule), rule.audit_only) == nullptr;
+}
+
 // The chain runs after the rules, so it has the last word on its keys.
 void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Options& options,
                         LintReport& problems) {
@@ -128,10 +134,12 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
     for (const auto& [key, value] : *values) item.configs.push_back({key, value});
   }
   const Inquiry offline{.caller = {}, .facts = {}, .may_ask = false};
-  DecisionBuilder builder(options, offline);
   for (const auto& [key, value] : rule.forced) {
     for (const std::string& topic : topics) {
+      if (!always_holds(rule, options, topic)) continue;
       item.name = topic;
+      Waivers waivers(options, offline, topic);
+      DecisionBuilder builder(options, offline, &waivers);
       TopicDraft draft(item, nullptr, builder);
       const Interceptor* forcing = find_forcing(chain, draft, key);
       if (forcing == nullptr || same_value(key, value, forcing->traits().forced_value)) continue;
@@ -144,39 +152,39 @@ void compare_with_chain(const SampledRule& sampled, const Chain& chain, const Op
   }
 }
 
-void compare_pairs(const RuleSet& compiled, const std::vector<SampledRule>& rules,
-                   LintReport& problems) {
-  for (auto later = rules.begin(); later != rules.end(); ++later) {
-    for (auto earlier = rules.begin(); earlier != later; ++earlier) {
-      if (problems.errors.size() >= max_remarks) return;
-      const auto topic = shared_topic(*earlier, *later);
-      if (!topic) continue;
-      const std::string where = fmt::format(" (both rules cover topics such as '{}')", *topic);
-      const std::size_t warnings_kept = std::max(problems.warnings.size(), max_remarks);
-      Comparison(later->rule, compiled[earlier - rules.begin()], where, problems).run();
-      Comparison(earlier->rule, compiled[later - rules.begin()], where, problems).run();
-      if (problems.warnings.size() > warnings_kept) problems.warnings.resize(warnings_kept);
+void compare_pairs(const RuleSet& rules, const std::vector<SampledRule>& sampled,
+                   const Options& options, LintReport& problems) {
+  const RulePairs pairs = find_likely_overlaps(sampled, max_pairs_compared);
+  for (const auto& [later, earlier] : pairs.positions) {
+    if (problems.errors.size() >= max_remarks) return;
+    const auto topic = shared_topic(sampled[earlier], sampled[later]);
+    if (!topic || !always_holds(rules[earlier].rule, options, *topic) ||
+        !always_holds(rules[later].rule, options, *topic)) {
+      continue;
     }
+    const std::string where = fmt::format(" (both rules cover topics such as '{}')", *topic);
+    const std::size_t warnings_kept = std::max(problems.warnings.size(), max_remarks);
+    Comparison(rules[later].rule, rules[earlier], where, problems).run();
+    Comparison(rules[earlier].rule, rules[later], where, problems).run();
+    if (problems.warnings.size() > warnings_kept) problems.warnings.resize(warnings_kept);
   }
+  if (pairs.complete) return;
+  problems.warnings.push_back(
+      {"rules", fmt::format("more than {} pairs of rules may cover the same topics, and only that "
+                            "many are checked against each other",
+                            max_pairs_compared)});
 }
 
 }  // namespace
 
 void lint_contradictions(const RuleSet& rules, const Options& options, LintReport& problems) {
   const Chain chain = make_chain(options);
-  std::vector<SampledRule> compared;
+  std::vector<SampledRule> sampled;
   for (const CompiledRule& rule : rules) {
     Comparison(rule.rule, rule, {}, problems).run();
-    SampledRule sampled(rule.rule);
-    compare_with_chain(sampled, chain, options, problems);
-    if (compared.size() < max_rules_compared) compared.push_back(std::move(sampled));
+    compare_with_chain(sampled.emplace_back(rule.rule), chain, options, problems);
   }
-  compare_pairs(rules, compared, problems);
-  if (options.rules.size() > max_rules_compared) {
-    problems.warnings.push_back(
-        {"rules", fmt::format("only the first {} rules are checked against each other",
-                              max_rules_compared)});
-  }
+  compare_pairs(rules, sampled, options, problems);
 }
 
 }  // namespace topicgate::policy

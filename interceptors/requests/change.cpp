@@ -3,6 +3,7 @@
 
 #include "interceptors/chain/forced_keys.h"
 #include "interceptors/dlq/dlq_keys.h"
+#include "interceptors/dlq/in_use.h"
 #include "interceptors/dlq/validator.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_keys.h"
@@ -45,8 +46,8 @@ std::optional<Refusal> find_malformed_entry(const ConfigChange& change) {
 // The request's entries, altered so that the policy's edits hold as well.
 std::vector<ConfigEntry> edited_entries(const ConfigChange& item, TopicDraft& topic) {
   std::vector<ConfigEntry> entries = item.configs;
-  for (const auto& [change, source] : topic.edits()) {
-    topic.builder().record(change, source);
+  for (const Change& change : topic.edits()) {
+    topic.builder().record(change);
     const auto sent = std::ranges::find(entries, change.key, &ConfigEntry::key);
     // To say nothing of a key deletes it in a full replacement, and otherwise leaves it as it is.
     const bool silence_suffices =
@@ -68,7 +69,7 @@ std::vector<ConfigEntry> edited_entries(const ConfigChange& item, TopicDraft& to
     const auto judged = topic.list_results().find(entry.key);
     if (!edits_list(entry) || judged == topic.list_results().end()) continue;
     const Origin origin = normalization();
-    topic.builder().record({entry.key, entry.value, judged->second, origin.setting}, origin.source);
+    topic.builder().record({entry.key, entry.value, judged->second, origin.setting, origin.source});
     entry = {entry.key, judged->second};
   }
   return entries;
@@ -95,18 +96,17 @@ bool starts_migration(const ConfigChange& item, const Chain& chain, TopicDraft& 
   const auto may_match = [&item](const auto& link) {
     return link->disabled_by().empty() && link->match_name(item.name).match != Match::no;
   };
-  return topic.builder().options().force_on_alter && std::ranges::any_of(chain, may_match) &&
-         !changes_only_throttles(item, topic);
+  return topic.builder().options().force_on_alter && !topic.builder().done() &&
+         std::ranges::any_of(chain, may_match) && !changes_only_throttles(item, topic);
 }
 
 void run_rules_and_chain_on_change(const ConfigChange& item, const Stages& stages,
                                    TopicDraft& topic) {
-  const Rules rules = select_rules(stages.rules, topic.name(), topic.builder());
   const bool migrates = starts_migration(item, stages.chain, topic);
-  set_rule_values(rules, topic);
+  const Rules rules = apply_rules(stages.rules, topic);
   keep_forced_keys(stages.chain, topic, migrates);
   if (!rules.empty() && topic.drops_a_key()) {  // a second pass, as for a new topic
-    set_rule_values(rules, topic);
+    set_values_again(rules, topic);
     keep_forced_keys(stages.chain, topic, migrates);
   }
   fit_storage(topic, migrates);
@@ -135,11 +135,13 @@ Decision decide_item(const ConfigChange& item, const Stages& stages, DecisionBui
       builder.refuse(malformed_source, std::move(*refusal));
     }
   }
-  validate_dlq(item.kind, item.name, item.configs, builder);
+  validate_dlq(item, builder);
+  if (item.kind == ResourceKind::broker) guard_dlq_cluster(item, builder);
   if (!is_governed) return builder.finish(item.configs);
 
   TopicDraft topic(item, builder);
   run_rules_and_chain_on_change(item, stages, topic);
+  guard_dlq_topic(topic);
   return builder.finish(edited_entries(item, topic));
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "interceptors/dlq/in_use.h"
 #include "interceptors/dlq/validator.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/topic_names.h"
@@ -39,8 +40,8 @@ std::vector<ConfigEntry> entries_of(const NewTopic& item, TopicDraft& topic) {
   for (const auto& [key, value, operation] : item.configs) {
     list(key, is_count(key) ? TopicDraft::Text(topic.entry(key)->value) : topic.own(key));
   }
-  for (const Edit& edit : topic.edits()) {
-    if (!is_count(edit.change.key)) list(edit.change.key, edit.change.new_value);
+  for (const Change& edit : topic.edits()) {
+    if (!is_count(edit.key)) list(edit.key, edit.new_value);
   }
   return entries;
 }
@@ -68,11 +69,11 @@ std::int32_t count_of(std::string_view key, const NewTopic& item, TopicDraft& to
 
 void record_edits(TopicDraft& topic) {
   for (const bool counts : {true, false}) {
-    for (const auto& [change, source] : topic.edits()) {
+    for (const Change& change : topic.edits()) {
       // In a scan, a value that the topic has already, if only by inheritance, is no finding.
       const bool holds_already =
           change.new_value && same_value(change.key, change.new_value, topic.current(change.key));
-      if (is_count(change.key) == counts && !holds_already) topic.builder().record(change, source);
+      if (is_count(change.key) == counts && !holds_already) topic.builder().record(change);
     }
   }
 }
@@ -83,24 +84,25 @@ Decision decide_item(const NewTopic& item, const Stages& stages, DecisionBuilder
                      const Fact* scanned) {
   refuse_malformed_topic(item, stages, builder);
   TopicDraft topic(item, scanned, builder);
-  const Rules rules = select_rules(stages.rules, item.name, builder);
+  const Rules rules = apply_rules(stages.rules, topic);
   const auto left_to_chain = [&](std::string_view key) {
     return is_left_to_chain(key, stages.chain, topic);
   };
-  const auto run_rules_and_chain = [&] {
-    set_rule_values(rules, topic);
-    judge_by_rules(rules, topic, left_to_chain);
-    run_chain(stages.chain, topic);
-  };
-  run_rules_and_chain();
+  judge_by_rules(rules, topic, left_to_chain);
+  run_chain(stages.chain, topic);
   // An interceptor that drops a key has turned the request into another one. The rules get to see
   // that too, or diskless.enable=false would be a way round a rule on remote.storage.enable.
-  if (!rules.empty() && !builder.done() && topic.drops_a_key()) run_rules_and_chain();
+  if (!rules.empty() && !builder.done() && topic.drops_a_key()) {
+    set_values_again(rules, topic);
+    judge_by_rules(rules, topic, left_to_chain);
+    run_chain(stages.chain, topic);
+  }
   fit_storage(topic);
   judge_result_by_rules(rules, topic, left_to_chain);
 
   std::vector<ConfigEntry> entries = entries_of(item, topic);
-  validate_dlq(ResourceKind::topic, item.name, entries, builder);
+  validate_dlq({ResourceKind::topic, item.name, true, entries}, builder);
+  guard_dlq_topic(topic);
   record_edits(topic);
   const std::int32_t partitions = count_of(keys::partitions, item, topic);
   const std::int32_t replication_factor = count_of(keys::replication_factor, item, topic);

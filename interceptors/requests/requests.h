@@ -8,9 +8,6 @@
 
 namespace topicgate::policy {
 
-// In Decision::decided_by, for an item that a broker would refuse too.
-inline constexpr std::string_view malformed_source = "request";
-
 // The options, made ready to run. It refers to them.
 struct Stages {
   explicit Stages(const Options& options)
@@ -29,6 +26,10 @@ struct Stages {
                                    DecisionBuilder& builder);
 [[nodiscard]] Decision decide_item(const Resize& item, const Stages& stages,
                                    DecisionBuilder& builder);
+[[nodiscard]] Decision decide_item(const Removal& item, const Stages& stages,
+                                   DecisionBuilder& builder);
+[[nodiscard]] Decision decide_item(const FeatureUpdate& item, const Stages& stages,
+                                   DecisionBuilder& builder);
 
 // True for a key that the chain or the storage stage decides, and whose value is not against that.
 [[nodiscard]] bool is_left_to_chain(std::string_view key, const Chain& chain, TopicDraft& topic);
@@ -40,6 +41,7 @@ struct Stages {
 [[nodiscard]] std::vector<std::string> find_supplied_keys(std::string_view name,
                                                           const Fact& described,
                                                           const Stages& stages,
-                                                          DecisionBuilder& builder);
+                                                          const Options& options,
+                                                          const Inquiry& inquiry);
 
 }  // namespace topicgate::policy

@@ -22,16 +22,21 @@ bool is_supplied(const ConfigEntry& entry, TopicDraft& topic) {
 
 // Each key is taken out in turn, to see whether the policy would put the same value back.
 std::vector<std::string> find_supplied_keys(std::string_view name, const Fact& described,
-                                            const Stages& stages, DecisionBuilder& builder) {
-  const Rules rules = select_rules(stages.rules, name, builder);
-  const NewTopic whole = as_new_topic(name, described);
+                                            const Stages& stages, const Options& options,
+                                            const Inquiry& inquiry) {
+  Inquiry at_hand = inquiry;
+  at_hand.may_ask = false;
+  at_hand.all_violations = true;  // a topic that would be refused today still has its keys
+  Waivers waivers(options, at_hand, name);
+  NewTopic whole = as_new_topic(name, described);
+  whole.partitions_unknown = true;
   std::vector<std::string> supplied;
   for (const ConfigEntry& entry : whole.configs) {
     NewTopic without = whole;
     std::erase(without.configs, entry);
-    DecisionBuilder trial(builder.options(), builder.inquiry());
+    DecisionBuilder trial(options, at_hand, &waivers);
     TopicDraft topic(without, &described, trial);
-    set_rule_values(rules, topic);
+    static_cast<void>(apply_rules(stages.rules, topic));
     run_chain(stages.chain, topic);
     fit_storage(topic);
     if (is_supplied(entry, topic)) supplied.push_back(entry.key);

@@ -12,14 +12,22 @@ std::string setting_of(const Rule& rule, std::string_view verb, std::string_view
   return fmt::format("rules.{}.{}{}{}", rule.name, verb, key.empty() ? "" : ".", key);
 }
 
-void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder) {
+void refuse_by(const Rule& rule, Subject subject, std::string message, DecisionBuilder& builder) {
   constexpr std::size_t max_message_bytes = 2000;
+  const bool selects_principals =
+      rule.principals || (rule.when && rule.when->text().find("principal") != std::string::npos);
+  if (selects_principals && builder.inquiry().caller_known && !builder.inquiry().caller.principal) {
+    message +=
+        " The caller's principal is unknown to topicgate, so every rule for principals applies.";
+  }
   if (!rule.message.empty()) message += " " + excerpt(rule.message, max_message_bytes);
-  builder.refuse(source_of(rule), {error::policy_violation, std::move(message)});
+  builder.refuse(source_of(rule), {error::policy_violation, std::move(message),
+                                   std::move(subject.setting), std::move(subject.key)});
 }
 
 void Check::refuse(std::string_view fault, const TopicDraft& topic) const {
-  refuse_by(rule_, fmt::format("{} ({}).", fault, setting()), topic.builder());
+  refuse_by(rule_, {setting(), std::string(key_)}, fmt::format("{} ({}).", fault, setting()),
+            topic.builder());
 }
 
 void Check::judge_override(TopicDraft& topic,

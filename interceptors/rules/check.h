@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "interceptors/core/topic_draft.h"
+#include "interceptors/kafka/topic_keys.h"
 #include "interceptors/remarks.h"
 
 namespace topicgate::policy {
@@ -19,8 +20,13 @@ namespace topicgate::policy {
 [[nodiscard]] std::string setting_of(const Rule& rule, std::string_view verb,
                                      std::string_view key = {});
 
+struct Subject {
+  std::string setting;
+  std::string key;  // may be empty
+};
+
 // POLICY_VIOLATION, with the rule's own message added.
-void refuse_by(const Rule& rule, std::string message, DecisionBuilder& builder);
+void refuse_by(const Rule& rule, Subject subject, std::string message, DecisionBuilder& builder);
 
 // True for a key whose value the chain decides, and that the client does not contest. It may cost
 // a look-up, so ask only before refusing.
@@ -38,8 +44,15 @@ class Check {
   [[nodiscard]] std::string_view key() const { return key_; }
   [[nodiscard]] virtual std::string setting() const { return setting_of(rule_, verb_, key_); }
 
+  // It is run only for these, so that a rule costs nothing where it has nothing to say.
+  [[nodiscard]] virtual bool applies_to(Action action) const {
+    return action == Action::create || action == (is_count(key_) ? Action::resize : Action::change);
+  }
+
   // These run in this order, each for all the rules that cover an item before the next.
   virtual void set_values(TopicDraft& /*topic*/) const {}
+  // For a request that turns the rule's `when` true, right after `set_values`.
+  virtual void adopt(TopicDraft& /*topic*/) const {}
   // For a new topic, the chain has not run yet.
   virtual void judge(TopicDraft& /*topic*/, const LeftToChain& /*left_to_chain*/) const {}
   // After all values are set.

@@ -1,31 +1,64 @@
 #include "interceptors/rules/enforcement.h"
 
+#include "interceptors/rules/condition.h"
+
 namespace topicgate::policy {
 namespace {
 
-void for_each_check(const Rules& rules, const TopicDraft& topic, const auto& run) {
-  for (const CompiledRule* rule : rules) {
-    for (const auto& check : rule->checks) {
-      if (topic.builder().done()) return;
-      run(*check);
-    }
+void for_each_check(const CompiledRule& rule, const TopicDraft& topic, const auto& run) {
+  for (const auto& check : rule.checks) {
+    if (topic.builder().done()) return;
+    if (check->applies_to(topic.action())) run(*check);
   }
+}
+
+enum class Covered : std::uint8_t { no, yes, from_now_on };
+
+Covered covered_by_when(const Rule& rule, TopicDraft& topic) {
+  if (!rule.when) return Covered::yes;
+  const Condition when(rule, Condition::Verb::when);
+  const Truth after = when.evaluate(topic, Moment::after);
+  const bool has_before = topic.action() == Action::change || topic.action() == Action::resize;
+  if (!has_before || after == Truth::none) return after == Truth::yes ? Covered::yes : Covered::no;
+  if (when.evaluate(topic, Moment::before) == Truth::yes) return Covered::yes;
+  return after == Truth::yes ? Covered::from_now_on : Covered::no;
 }
 
 }  // namespace
 
-void set_rule_values(const Rules& rules, TopicDraft& topic) {
-  for_each_check(rules, topic, [&](const Check& check) { check.set_values(topic); });
+Rules apply_rules(const RuleSet& rules, TopicDraft& topic) {
+  Rules covering;
+  for (const CompiledRule* rule : select_rules(rules, topic)) {
+    const Covered covered =
+        topic.builder().done() ? Covered::no : covered_by_when(rule->rule, topic);
+    if (covered == Covered::no) continue;
+    covering.push_back(rule);
+    for_each_check(*rule, topic, [&](const Check& check) {
+      check.set_values(topic);
+      if (covered == Covered::from_now_on) check.adopt(topic);
+    });
+  }
+  return covering;
+}
+
+void set_values_again(const Rules& rules, TopicDraft& topic) {
+  for (const CompiledRule* rule : rules) {
+    for_each_check(*rule, topic, [&](const Check& check) { check.set_values(topic); });
+  }
 }
 
 void judge_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& left_to_chain) {
-  for_each_check(rules, topic, [&](const Check& check) { check.judge(topic, left_to_chain); });
+  for (const CompiledRule* rule : rules) {
+    for_each_check(*rule, topic, [&](const Check& check) { check.judge(topic, left_to_chain); });
+  }
 }
 
 void judge_result_by_rules(const Rules& rules, TopicDraft& topic,
                            const LeftToChain& left_to_chain) {
-  for_each_check(rules, topic,
-                 [&](const Check& check) { check.judge_result(topic, left_to_chain); });
+  for (const CompiledRule* rule : rules) {
+    for_each_check(*rule, topic,
+                   [&](const Check& check) { check.judge_result(topic, left_to_chain); });
+  }
 }
 
 }  // namespace topicgate::policy

@@ -8,7 +8,11 @@
 
 namespace topicgate::policy {
 
-void set_rule_values(const Rules& rules, TopicDraft& topic);
+// Sets the values, and gives the rules that cover the item. A rule's `when` sees the values of the
+// rules before it.
+[[nodiscard]] Rules apply_rules(const RuleSet& rules, TopicDraft& topic);
+void set_values_again(const Rules& rules, TopicDraft& topic);
+
 void judge_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& left_to_chain);
 void judge_result_by_rules(const Rules& rules, TopicDraft& topic, const LeftToChain& left_to_chain);
 

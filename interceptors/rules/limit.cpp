@@ -64,7 +64,7 @@ void Limit::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) con
   if (value && !demand && !topic.builder().explaining()) return;
   if ((!value || demand) && (topic.builder().waiting() || left_to_chain(key()))) return;
   if (!value) {
-    refuse_by(rule(),
+    refuse_by(rule(), {setting(), std::string(judged)},
               fmt::format("Give {} an explicit value: {} limits it, and topicgate could not read "
                           "the cluster's default (that takes DescribeConfigs on the cluster, or "
                           "the setting cluster.profile or upstream.lookups=own).",

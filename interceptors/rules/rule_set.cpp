@@ -1,5 +1,7 @@
 #include "interceptors/rules/rule_set.h"
 
+#include <algorithm>
+
 #include "interceptors/rules/verbs/verbs.h"
 
 namespace topicgate::policy {
@@ -8,6 +10,13 @@ CompiledRule::CompiledRule(const Rule& written) : rule(written) {
   add_bans(rule, checks);
   add_values(rule, checks);
   add_limits(rule, checks);
+  add_requirement(rule, checks);
+  add_protections(rule, checks);
+}
+
+bool CompiledRule::applies_to(Action action) const {
+  return std::ranges::any_of(checks,
+                             [action](const auto& check) { return check->applies_to(action); });
 }
 
 RuleSet make_rule_set(const Options& options) {

@@ -10,6 +10,8 @@ namespace topicgate::policy {
 struct CompiledRule {
   explicit CompiledRule(const Rule& written);
 
+  [[nodiscard]] bool applies_to(Action action) const;
+
   const Rule& rule;
   Checks checks;
 };

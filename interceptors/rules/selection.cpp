@@ -46,17 +46,25 @@ Coverage covers_topic(const Rule& rule, std::string_view topic) {
   return {excluded == Match::yes ? Match::no : Match::gave_up, exclude_verb};
 }
 
-Rules select_rules(const RuleSet& rules, std::string_view topic, DecisionBuilder& builder) {
+Rules select_rules(const RuleSet& rules, const TopicDraft& topic) {
+  DecisionBuilder& builder = topic.builder();
   Rules covering;
   for (const CompiledRule& compiled : rules) {
     const Rule& rule = compiled.rule;
     if (builder.done() && builder.skips(source_of(rule))) continue;
     if (!builder.inquiry().caller_known && (rule.client_ids || rule.principals)) continue;
+    if (!compiled.applies_to(topic.action())) {
+      if (builder.explaining())
+        builder.step(source_of(rule), false, "does not judge this kind of request");
+      continue;
+    }
 
-    Coverage coverage = covers_topic(rule, topic);
+    Coverage coverage = covers_topic(rule, topic.name());
     if (coverage.match == Match::yes) coverage = covers_caller(rule, builder.inquiry().caller);
+    if (coverage.match != Match::no && builder.waives(source_of(rule), rule.audit_only)) continue;
     if (coverage.match == Match::gave_up) {
-      refuse_by(rule, regex_gave_up(setting_of(rule, coverage.selector)).message, builder);
+      const std::string setting = setting_of(rule, coverage.selector);
+      refuse_by(rule, {setting}, regex_gave_up(setting).message, builder);
       continue;
     }
     if (coverage.match == Match::yes) covering.push_back(&compiled);

@@ -20,9 +20,8 @@ struct Coverage {
 // `topic` is a legal name.
 [[nodiscard]] Coverage covers_topic(const Rule& rule, std::string_view topic);
 
-// In the operator's order. A regex that gives up refuses the item. With unknown callers, rules
-// that select by client id or principal cover nothing.
-[[nodiscard]] Rules select_rules(const RuleSet& rules, std::string_view topic,
-                                 DecisionBuilder& builder);
+// By name and caller, in the operator's order, and without the rules that are waived. A regex that
+// gives up refuses the item. Without a caller, rules that select callers cover nothing.
+[[nodiscard]] Rules select_rules(const RuleSet& rules, const TopicDraft& topic);
 
 }  // namespace topicgate::policy

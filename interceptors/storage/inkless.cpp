@@ -66,14 +66,14 @@ void warn_of_obstacle(std::string_view key, std::string_view value, const Origin
 }
 
 void drop_conflicting_storage_key(TopicDraft& topic) {
-  const Edit* cause = topic.edit_of(keys::diskless);
+  const Change* cause = topic.edit_of(keys::diskless);
   if (cause == nullptr) cause = topic.edit_of(keys::remote_storage);
   if (cause == nullptr) return;
   const auto diskless = parse_boolean(topic.own(keys::diskless).value_or(""));
   const auto tiered = parse_boolean(topic.own(keys::remote_storage).value_or(""));
   if (!diskless.has_value() || !tiered.has_value()) return;
 
-  const Origin origin = cause->origin();
+  const Origin origin = origin_of(*cause);
   DecisionBuilder& builder = topic.builder();
   if (!*diskless && !topic.stored(keys::diskless) && is_diskless_by_default(builder) == false) {
     topic.put(keys::diskless, std::nullopt, origin);

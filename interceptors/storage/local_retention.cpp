@@ -83,14 +83,14 @@ class RetentionFit {
            is_longer(configured, integer_of(topic_.current(keys_.total)).value_or(-1));
   }
 
-  // A value that the client chose stays if the same request fails directly too.
   bool replace(std::string_view key, std::string_view value) {
-    const Edit* edit = topic_.edit_of(key);
-    const bool chosen = edit == nullptr && topic_.own(key) && topic_.changes(key);
+    const Change* edit = topic_.edit_of(key);
+    // A client that asks for tiering and for values that do not fit gets the broker's answer.
+    const bool chosen = topic_.is_new() && edit == nullptr && topic_.own(key);
     const bool policy_is_cause =
         starts_ || topic_.edit_of(keys_.total) != nullptr || topic_.edit_of(keys_.local) != nullptr;
     if (chosen && !policy_is_cause) return false;
-    const Origin origin = edit != nullptr ? edit->origin() : origin_;
+    const Origin origin = edit != nullptr ? origin_of(*edit) : origin_;
     topic_.put(key, value, origin);
     topic_.builder().step(origin.source, true, "sets {}={}, so that it fits {}", key, value,
                           key == keys_.local ? keys_.total : keys_.local);
@@ -107,10 +107,9 @@ bool is_tiered(TopicDraft& topic) {
   return (topic.is_new() || topic.is_describable()) && is_true(topic.own(keys::remote_storage));
 }
 
-const Edit* edit_turning_on(std::string_view key, TopicDraft& topic) {
-  const Edit* edit = topic.edit_of(key);
-  const bool turns_on =
-      edit != nullptr && is_true(edit->change.new_value) && !is_true(topic.stored(key));
+const Change* edit_turning_on(std::string_view key, TopicDraft& topic) {
+  const Change* edit = topic.edit_of(key);
+  const bool turns_on = edit != nullptr && is_true(edit->new_value) && !is_true(topic.stored(key));
   return turns_on ? edit : nullptr;
 }
 
@@ -118,8 +117,9 @@ const Edit* edit_turning_on(std::string_view key, TopicDraft& topic) {
 
 bool may_unsettle_retention(TopicDraft& topic) {
   return std::ranges::any_of(dimensions, [&topic](const Dimension& dimension) {
-    if (topic.touches(dimension.local) && !topic.own(dimension.local)) return true;
-    if (topic.edit_of(dimension.local) != nullptr) return true;
+    if (topic.touches(dimension.local) && topic.own(dimension.local) != follow_total) return true;
+    if (topic.touches(dimension.copy_lag) && integer_of(topic.own(dimension.copy_lag)) > 0)
+      return true;
     if (!topic.touches(dimension.total)) return false;
     return integer_of(topic.own(dimension.total)) != -1 ||
            (topic.builder().options().*dimension.configured).has_value();
@@ -127,26 +127,26 @@ bool may_unsettle_retention(TopicDraft& topic) {
 }
 
 void fit_local_retention(TopicDraft& topic, bool migrates) {
-  const Edit* tiers = edit_turning_on(keys::remote_storage, topic);
+  const Change* tiers = edit_turning_on(keys::remote_storage, topic);
   // Inkless tiers an existing topic that becomes diskless.
-  const Edit* switches = topic.is_new() ? nullptr : edit_turning_on(keys::diskless, topic);
-  const Edit* start = tiers != nullptr ? tiers : switches;
+  const Change* switches = topic.is_new() ? nullptr : edit_turning_on(keys::diskless, topic);
+  const Change* start = tiers != nullptr ? tiers : switches;
   std::optional<Origin> tiered_by;
   if (start != nullptr) {
-    tiered_by = start->origin();
+    tiered_by = origin_of(*start);
   } else if (const Forced* forced = topic.forced(keys::remote_storage);
              forced != nullptr && is_true(forced->value) &&
              (topic.is_new() || migrates || may_unsettle_retention(topic)) && is_tiered(topic)) {
     tiered_by = forced->origin;
   }
   const bool starts = start != nullptr;
-  const bool supplies = tiered_by && switches == nullptr;
+  const bool supplies = tiered_by && !is_true(topic.own(keys::diskless));
   for (const Dimension& dimension : dimensions) {
     // A rule's retention must not fail a topic that the client tiers either.
     std::optional<Origin> origin = tiered_by;
-    const Edit* edit = topic.edit_of(dimension.local);
+    const Change* edit = topic.edit_of(dimension.local);
     if (edit == nullptr) edit = topic.edit_of(dimension.total);
-    if (!origin && edit != nullptr && is_tiered(topic)) origin = edit->origin();
+    if (!origin && edit != nullptr && is_tiered(topic)) origin = origin_of(*edit);
     if (!origin) continue;
 
     RetentionFit fit(dimension, topic, *origin, starts);

@@ -9,6 +9,16 @@
 #include "proxy/client/cluster_client.h"
 
 namespace topicgate {
+namespace {
+
+policy::DynamicLevel dynamic_level_of(std::int8_t source) {
+  constexpr std::int8_t set_on_broker = 2;
+  constexpr std::int8_t set_on_cluster = 3;
+  if (source == set_on_broker) return policy::DynamicLevel::broker;
+  return source == set_on_cluster ? policy::DynamicLevel::cluster : policy::DynamicLevel::none;
+}
+
+}  // namespace
 
 policy::Fact fact_of(const codec::DescribeConfigsResponse::Result& result) {
   constexpr std::int8_t set_on_topic = 1;
@@ -16,7 +26,8 @@ policy::Fact fact_of(const codec::DescribeConfigsResponse::Result& result) {
   policy::Fact fact{result.error_code, result.error_message.value_or("")};
   for (const auto& config : result.configs) {
     fact.configs[config.name] = {config.value, config.config_source == set_on_topic,
-                                 config.config_source == set_nowhere};
+                                 config.config_source == set_nowhere,
+                                 dynamic_level_of(config.config_source)};
   }
   return fact;
 }

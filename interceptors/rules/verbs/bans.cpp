@@ -10,9 +10,11 @@ class Deny final : public Check {
  public:
   explicit Deny(const Rule& rule) : Check(rule, "deny") {}
 
+  [[nodiscard]] bool applies_to(Action action) const override { return action == Action::create; }
+
   // This early, as nothing that could be looked up would change the answer.
   void set_values(TopicDraft& topic) const override {
-    if (topic.is_new()) refuse("This topic may not be created", topic);
+    refuse("This topic may not be created", topic);
   }
 };
 

@@ -46,9 +46,12 @@ class Default final : public Setter {
   Default(const Rule& rule, std::string_view key, std::string_view value)
       : Setter(rule, "default", key, value) {}
 
+  [[nodiscard]] bool applies_to(Action action) const override {
+    return action == Action::create || (action == Action::change && rule().keep_defaults);
+  }
+
   void set_values(TopicDraft& topic) const override {
-    const bool keeps = rule().keep_defaults && topic.forced(key()) == nullptr;
-    if ((topic.is_new() || keeps) && topic.concerns(key()) && !topic.own(key())) set(topic);
+    if (topic.concerns(key()) && topic.forced(key()) == nullptr && !topic.own(key())) set(topic);
   }
 };
 
@@ -65,6 +68,10 @@ class Force final : public Setter {
         topic.stored(key())) {
       set(topic);
     }
+  }
+
+  void adopt(TopicDraft& topic) const override {
+    if (topic.can_set(key())) set(topic);
   }
 
   void judge(TopicDraft& topic, const LeftToChain& left_to_chain) const override {

@@ -5,8 +5,10 @@
 
 namespace topicgate::policy {
 
-void add_bans(const Rule& rule, Checks& checks);    // deny, forbid
-void add_values(const Rule& rule, Checks& checks);  // default, force
-void add_limits(const Rule& rule, Checks& checks);  // at.least, at.most, one.of, matches
+void add_bans(const Rule& rule, Checks& checks);         // deny, forbid
+void add_values(const Rule& rule, Checks& checks);       // default, force
+void add_limits(const Rule& rule, Checks& checks);       // at.least, at.most, one.of, matches
+void add_requirement(const Rule& rule, Checks& checks);  // require
+void add_protections(const Rule& rule, Checks& checks);  // protect
 
 }  // namespace topicgate::policy

@@ -134,7 +134,7 @@ class Scanner {
                  });
     for (const auto& [group, topic] : dlq_by_group) {
       using Kind = policy::DlqFinding::Kind;
-      const auto verdict = policy::scan_dlq(policy_, topic, inquiry_);
+      const auto verdict = policy::scan_dlq(policy_, {topic}, inquiry_);
       if (verdict.kind == Kind::unknown) unchecked("group", group, verdict.reason);
       if (verdict.kind == Kind::loses_records) {
         result_.findings.push_back(

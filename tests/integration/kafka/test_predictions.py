@@ -104,10 +104,9 @@ class Trial:
             assert len(made.partitions) == predicted["partitions"], case
 
     def misfits_tiering(self, topic: str, change: dict) -> bool:
-        """Kafka refuses these on a tiered topic, whoever made it tiered."""
+        """Kafka refuses compaction on a tiered topic, whoever made it tiered."""
         is_tiered = self.held.get(topic, {}).get(TIERED) == "true"
-        asks_long_local = change.get("local.retention.ms") == str(2 * DAY)
-        return is_tiered and ("compact" in (change.get(CLEANUP) or "") or asks_long_local)
+        return is_tiered and "compact" in (change.get(CLEANUP) or "")
 
     def expect(self, topic: str, configs: dict, case=None) -> None:
         held = self.held[topic] = as_described(configs)

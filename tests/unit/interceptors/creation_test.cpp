@@ -71,10 +71,12 @@ TEST_CASE("a regex that gives up refuses the topic and names its setting") {
                 {"diskless.force.include.topic.regexes", "match limit"});
   check_refused(Bench({.classic_force = true, .classic_exclude = list}).decide(item), 44,
                 {"classic.remote.storage.force.exclude.topic.regexes"});
-  check_refused(Bench({.rules = {{.name = "r", .include_topics = list}}}).decide(item), 44,
-                {"rules.r.include.topic.regexes"});
-  check_refused(Bench({.rules = {{.name = "r", .exclude_topics = list}}}).decide(item), 44,
-                {"rules.r.exclude.topic.regexes"});
+  check_refused(
+      Bench({.rules = {{.name = "r", .include_topics = list, .deny = true}}}).decide(item), 44,
+      {"rules.r.include.topic.regexes"});
+  check_refused(
+      Bench({.rules = {{.name = "r", .exclude_topics = list, .deny = true}}}).decide(item), 44,
+      {"rules.r.exclude.topic.regexes"});
 }
 
 TEST_CASE("a tiered topic that is created with its uploads off draws a warning") {

@@ -142,7 +142,8 @@ TEST_CASE("the defaults count where the caller may not read the cluster's values
 TEST_CASE("strict accepts only a DLQ that Kafka would write to") {
   Bench manual = dlq_bench({.dlq_level = DlqLevel::strict});
   CHECK(show(manual.decide(dlq_named("dlq.good"))) == "unchanged");
-  CHECK(manual.rounds == std::vector<Needs>{{cluster_need, topic_need("dlq.good")}});
+  CHECK(manual.rounds ==
+        std::vector<Needs>{{cluster_need, topic_need("dlq.good"), {Need::Kind::features}}});
   check_refused(manual.decide(dlq_named("noprefix")), 40, {prefix_key});
   check_refused(manual.decide(dlq_named("dlq.off")), 40, {enable_key});
   check_refused(manual.decide(dlq_named("dlq.missing")), 40, {"does not exist", auto_create_key});

@@ -20,11 +20,11 @@ class Dice {
 
   std::string key() {
     return pick({"cleanup.policy", "remote.storage.enable", "diskless.enable",
-                 "remote.log.copy.disable", "retention.ms", "local.retention.ms"});
+                 "remote.log.copy.disable", "retention.ms", "local.retention.ms", "segment.ms"});
   }
   std::string value(const std::string& key) {
     if (key == "cleanup.policy") return pick({"delete", "compact", "delete, compact", ""});
-    if (key == "retention.ms") return pick({"5", " +05", "50", "-1"});
+    if (key == "retention.ms" || key == "segment.ms") return pick({"5", " +05", "50", "-1"});
     if (key == "local.retention.ms") return pick({"5", "50", "-2"});
     if (key == "partitions" || key == "replication.factor") return pick({"1", "3"});
     return pick({"true", "false", " TRUE"});
@@ -50,6 +50,7 @@ class Dice {
           (verb == 0 && target == "diskless.enable")) {
         continue;
       }
+      if (target == "segment.ms") continue;
       if (verb == 5) {
         result.forbidden.push_back(target);
       } else if (verb == 4) {
@@ -60,6 +61,16 @@ class Dice {
       }
     } while (one_in(2));
     result.keep_defaults = one_in(3);
+    // No rule sets the keys that `when` reads here, or its own values would change its coverage.
+    if (one_in(4))
+      result.when.emplace(pick({"#topic > 5", "config['segment.ms'] ~= 5", "principal"}));
+    if (one_in(4)) {
+      result.require.emplace(pick({"config['retention.ms'] > 5", "partitions < 3",
+                                   "not config['cleanup.policy'].compact",
+                                   "config['local.retention.ms'] <= 20 * replication_factor"}));
+    }
+    if (one_in(4)) result.protect = {"shrink"};
+    result.audit_only = one_in(5);
     return result;
   }
 
@@ -76,6 +87,12 @@ class Dice {
     result.stated_profile.topic_defaults["cleanup.policy"] = one_in(5) ? "compact" : "delete";
     for (const char* name : {"a", "b"}) {
       if (!one_in(3)) result.rules.push_back(rule(name));
+    }
+    if (one_in(4)) {
+      result.exemptions = {
+          {.name = "e",
+           .from = {pick({"rules.a", "classic.remote.storage.force", "diskless.force"})},
+           .topics = regexes({pick({"o.*", "d.*"})})}};
     }
     return result;
   }
@@ -119,18 +136,49 @@ int check_settles(Bench& bench, const Item& item) {
   const Decision first = bench.decide(item);
   INFO(item.name, ": ", show(item.configs), " -> ", show(first));
   CHECK(show(explained) == show(first));
-  CHECK(bench.rounds.size() <= 3);
+  CHECK(bench.rounds.size() <= 4);
+  bench.all_violations = true;
+  const Decision thorough = bench.decide(item);
+  bench.all_violations = false;
+  CHECK(show(thorough) == show(first));
+  CHECK(thorough.message == first.message);
   if (first.outcome == Outcome::refused) return 0;
 
   CHECK((first.outcome == Outcome::rewritten) == !first.changes.empty());
   if (first.outcome == Outcome::unchanged) CHECK(first.configs == item.configs);
   const Decision second = bench.decide(as_sent(item, first));
   INFO(second.message);
-  CHECK(show(second) == "unchanged");
+  // A list edit that did not matter the first time may now be judged, and go as a SET.
+  if (second.decided_by != Names{"normalization"}) CHECK(show(second) == "unchanged");
   return first.outcome == Outcome::rewritten ? 1 : 0;
 }
 
 }  // namespace
+
+TEST_CASE("a rule in audit mode, or with an exemption, decides as no rule does") {
+  int warned = 0;
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Options options = dice.options();
+    if (!lint(options).errors.empty()) continue;
+    Bench without(options);
+    Rule& staged = options.rules.emplace_back(dice.rule("staged"));
+    if (!staged.audit_only) {
+      options.exemptions.push_back(
+          {.name = "all", .from = {"rules.staged"}, .topics = regexes({".*"})});
+    }
+    Bench with(options);
+    const NewTopic item{"orders", dice.pick({-1, 3}), dice.pick({-1, 3}), {}, dice.entries(false)};
+    const ConfigChange change = alter("orders", dice.entries(true));
+    with.cluster[topic_need("orders")] = without.cluster[topic_need("orders")] =
+        described(dice.values());
+    CHECK(show(with.decide(item)) == show(without.decide(item)));
+    CHECK(show(with.decide(change)) == show(without.decide(change)));
+    warned += with.decide(item).warnings.size() > without.decide(item).warnings.size() ? 1 : 0;
+  }
+  CHECK(warned > 50);
+}
 
 TEST_CASE("deciding the result of a decision changes nothing") {
   int rewritten_topics = 0;
@@ -141,6 +189,7 @@ TEST_CASE("deciding the result of a decision changes nothing") {
     const Options options = dice.options();
     if (!lint(options).errors.empty()) continue;
     Bench bench(options);
+    bench.cluster[cluster_need].configs["log.roll.ms"] = {"50"};
     for (const std::string& name : Names{"orders", "diskless-a", "tmp-a", "__mine"}) {
       NewTopic item{name, dice.pick({-1, 1, 3}), dice.pick({-1, 1, 3}), {}, dice.entries(false)};
       rewritten_topics += check_settles(bench, item);
@@ -148,7 +197,10 @@ TEST_CASE("deciding the result of a decision changes nothing") {
       bench.cluster[topic_need(name)] =
           described(dice.values(),
                     {{"cleanup.policy", options.stated_profile.topic_defaults.at("cleanup.policy")},
-                     {"local.retention.ms", "-2"}});
+                     {"local.retention.ms", "-2"},
+                     {"retention.ms", "604800000"},
+                     {"segment.ms", "50"}});
+      bench.cluster[{Need::Kind::topic_replicas, name}].replica_counts = {{0, 1}};
       rewritten_changes += check_settles(bench, alter(name, dice.entries(true)));
       rewritten_changes += check_settles(bench, replace(name, dice.entries(false)));
     }

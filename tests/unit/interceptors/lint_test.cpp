@@ -1,5 +1,6 @@
 #include "interceptors/lint.h"
 
+#include "interceptors/lint/overlaps.h"
 #include "tests/unit/interceptors/support.h"
 
 namespace topicgate::policy::test {
@@ -103,6 +104,25 @@ TEST_CASE("two rules contradict each other only where they meet") {
   check_clean(lint_rules({zstd, lz4}));
   check_clean(lint_rules({{.principals = regexes({"User:a"}), .forced = zstd.forced},
                           {.principals = regexes({"User:b"}), .forced = lz4.forced}}));
+}
+
+TEST_CASE("only the rules that may share a topic are compared") {
+  std::vector<Rule> rules;
+  for (int team = 0; team < 1000; ++team) {
+    const std::string name = std::to_string(team);
+    rules.push_back(
+        {.name = name,
+         .include_topics = regexes({"team" + name + "[.](a|b).*", ".*-of-" + name + "-x?"}),
+         .forced = {{"flush.ms", name}}});
+  }
+  const std::vector<SampledRule> sampled(rules.begin(), rules.end());
+  CHECK(find_likely_overlaps(sampled, 1).positions.empty());
+  check_clean(lint({.rules = rules}));
+  rules.back().include_topics = regexes({"nothing|a-of-5-x"});
+  check_mentions(lines_of(lint({.rules = rules}).errors), {"rules.5.force", "rules.999.force"});
+
+  for (Rule& rule : rules) rule = {.name = rule.name, .deny = true};
+  check_mentions(lines_of(lint({.rules = rules}).warnings), {"20000 pairs"});
 }
 
 TEST_CASE("a default that another rule refuses is a warning, unless it never counts") {

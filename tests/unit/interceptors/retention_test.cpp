@@ -54,8 +54,8 @@ TEST_CASE("a client's own value gives way only where tiering was not its idea") 
   CHECK(bench.create({{total_ms, "5"}, {local_ms, "6"}}) ==
         "sends retention.ms=5 local.retention.ms=-2 remote.storage.enable=true");
   CHECK(bench.create({{total_ms, "5"}, {local_ms, "6"}, {tiering_key, "true"}}) == "unchanged");
-  CHECK(bench.change({{total_ms, "5"}}, alter("t", {{local_ms, "6"}})) == "unchanged");
-  CHECK(bench.rounds.empty());
+  CHECK(bench.change({{total_ms, "5"}}, alter("t", {{local_ms, "6"}})) ==
+        "sends local.retention.ms=-2");
 }
 
 TEST_CASE("the clamp follows the total down and up again") {

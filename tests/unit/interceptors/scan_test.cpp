@@ -10,7 +10,7 @@ Decision scan_topic(const Policy& policy, const ExistingTopic& topic) {
 }
 
 DlqFinding scan_dlq(const Options& options, std::string_view topic, const Facts& facts) {
-  return scan_dlq(Policy(options), topic, {.caller = {}, .facts = facts});
+  return scan_dlq(Policy(options), {std::string(topic)}, {.caller = {}, .facts = facts});
 }
 
 }  // namespace

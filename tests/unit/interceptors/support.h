@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <initializer_list>
 #include <ostream>
 #include <string>
@@ -71,7 +72,12 @@ class Bench {
     rounds.clear();
     Facts facts;
     for (;;) {
-      Decision decision = policy_.decide(item, {caller, facts, explain});
+      Decision decision = policy_.decide(item, {.caller = caller,
+                                                .facts = facts,
+                                                .explain = explain,
+                                                .caller_known = caller_known,
+                                                .all_violations = all_violations,
+                                                .now = now});
       if (decision.needs.empty()) return decision;
       for (const Need& need : decision.needs) {
         const auto found = cluster.find(need);
@@ -84,6 +90,9 @@ class Bench {
   Facts cluster;
   Caller caller;
   bool explain = false;
+  bool caller_known = true;
+  bool all_violations = false;
+  std::chrono::system_clock::time_point now;
   std::vector<Needs> rounds;  // of the last decision
 
  private:

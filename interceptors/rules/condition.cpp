@@ -1,0 +1,89 @@
+#include "interceptors/rules/condition.h"
+
+#include "interceptors/kafka/topic_keys.h"
+#include "interceptors/kafka/values.h"
+#include "interceptors/rules/topic_variables.h"
+#include "interceptors/text.h"
+
+namespace topicgate::policy {
+namespace {
+
+std::string with_values(const TopicVariables& variables) {
+  const std::string values = variables.describe();
+  return values.empty() ? "" : ", with " + values;
+}
+
+}  // namespace
+
+std::string Condition::setting() const {
+  return setting_of(rule_, verb_ == Verb::when ? "when" : "require");
+}
+
+Truth Condition::evaluate(TopicDraft& topic, Moment moment,
+                          const LeftToChain* left_to_chain) const {
+  using enum Evaluation::Result;
+  DecisionBuilder& builder = topic.builder();
+  TopicVariables variables(topic, moment,
+                           {.records = builder.explaining(),
+                            .stops_at_unknown_principal = verb_ == Verb::when,
+                            .left_to_chain = left_to_chain});
+  const Evaluation evaluation = expression_.evaluate(variables);
+  if (builder.waiting() || builder.done()) return Truth::none;
+
+  if (evaluation.result == yes || evaluation.result == no) {
+    if (builder.explaining()) {
+      const bool is_before = moment == Moment::before;
+      builder.step(source_of(rule_), evaluation.result == yes, "{} is {}{}{}", setting(),
+                   evaluation.result == yes, is_before ? " before the request" : "",
+                   with_values(variables));
+    }
+    return evaluation.result == yes ? Truth::yes : Truth::no;
+  }
+  const auto& [gap, name] = variables.missing();
+  if (evaluation.result == failed || gap == Gap::unreadable || gap == Gap::not_a_number) {
+    const std::string cause =
+        evaluation.result == failed
+            ? evaluation.failure
+            : fmt::format("it reads {}, which {}", name,
+                          gap == Gap::not_a_number
+                              ? "is not a number"
+                              : "is not given and could not be read from the cluster");
+    refuse_by(rule_, {.setting = setting()},
+              fmt::format("topicgate could not evaluate {}: {}.", setting(), cause), builder);
+    return Truth::none;
+  }
+  // Not logging in, or not stating a count, must not be a way to avoid a rule.
+  const bool covers = verb_ == Verb::when && gap != Gap::no_caller;
+  builder.step(source_of(rule_), covers, "{} {}: it reads {}", setting(),
+               covers ? "counts as true" : "is left out", name);
+  if (!covers && gap == Gap::not_known_yet) {
+    builder.warn(fmt::format("{} was not checked, as it reads {}.", setting(), name));
+  }
+  return covers ? Truth::yes : Truth::left_out;
+}
+
+std::string Condition::describe(TopicDraft& topic) const {
+  TopicVariables variables(topic, Moment::after, {.records = true});
+  static_cast<void>(expression_.evaluate(variables));
+  return fmt::format("{} is false{}", excerpt(expression_.text(), 300), with_values(variables));
+}
+
+void Condition::lint(LintReport& report) const {
+  constexpr std::string_view opening = "config[";
+  std::string_view rest = expression_.text();
+  for (auto start = rest.find(opening); start != rest.npos; start = rest.find(opening)) {
+    rest.remove_prefix(start + opening.size());
+    const std::string_view quoted = trim(rest.substr(0, rest.find(']')));
+    if (quoted.size() < 2 || quoted.find_first_of("\"'") != 0 ||
+        quoted.find(quoted.front(), 1) != quoted.size() - 1) {
+      continue;  // not a plain text
+    }
+    const std::string_view key = quoted.substr(1, quoted.size() - 2);
+    if (find_topic_key(key) != nullptr) continue;
+    report.warnings.push_back(
+        {setting(),
+         fmt::format("Kafka 4.4 has no topic config '{}'; check its spelling", excerpt(key))});
+  }
+}
+
+}  // namespace topicgate::policy

@@ -1,0 +1,44 @@
+// Evaluates a rule's `when` or `require` on a topic.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "interceptors/rules/check.h"
+
+namespace topicgate::policy {
+
+enum class Truth : std::uint8_t {
+  no,
+  yes,
+  left_out,  // it depends on something that this item does not have, such as a caller in a scan
+  none,      // the item has been put off or refused
+};
+
+// It refers to its rule.
+class Condition {
+ public:
+  enum class Verb : std::uint8_t { when, require };
+
+  Condition(const Rule& rule, Verb verb)
+      : rule_(rule), verb_(verb), expression_(verb == Verb::when ? *rule.when : *rule.require) {}
+
+  [[nodiscard]] std::string setting() const;
+
+  // An error or a cap refuses the item. It adds a step with the values that were read.
+  // `left_to_chain` may be null.
+  [[nodiscard]] Truth evaluate(TopicDraft& topic, Moment moment,
+                               const LeftToChain* left_to_chain = nullptr) const;
+  // The expression, and the values that it reads after the request.
+  [[nodiscard]] std::string describe(TopicDraft& topic) const;
+
+  // Warns of keys in config["..."] that Kafka does not have, which would read as nil.
+  void lint(LintReport& report) const;
+
+ private:
+  const Rule& rule_;
+  Verb verb_;
+  const Expression& expression_;
+};
+
+}  // namespace topicgate::policy

@@ -1,0 +1,60 @@
+// A topic and its caller, as an expression sees them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "interceptors/expression/evaluation.h"
+#include "interceptors/rules/check.h"
+
+namespace topicgate::policy {
+
+// Why a variable had no value.
+enum class Gap : std::uint8_t {
+  unreadable,
+  not_a_number,
+  no_caller,
+  unknown_principal,
+  not_known_yet,
+  not_applicable
+};
+
+class TopicVariables final : public Variables {
+ public:
+  struct Mode {
+    bool records = false;                     // for `describe`
+    bool stops_at_unknown_principal = false;  // or else it is nil
+    const LeftToChain* left_to_chain = nullptr;
+  };
+  struct Missing {
+    Gap gap = Gap::unreadable;
+    std::string name;  // reads after "it reads"
+  };
+
+  TopicVariables(TopicDraft& topic, Moment moment, Mode mode)
+      : topic_(topic), moment_(moment), mode_(mode) {}
+
+  std::optional<VariableValue> read(Variable variable, std::string_view key) override;
+
+  // What stopped the evaluation.
+  [[nodiscard]] const Missing& missing() const { return missing_; }
+  // The values that were read, such as `topic="a", partitions=3`.
+  [[nodiscard]] std::string describe() const;
+
+ private:
+  using Result = std::optional<VariableValue>;
+
+  Result read_caller(Variable variable);
+  Result read_count(std::string_view key);
+  Result read_config(std::string_view key);
+  Result stop(Gap gap, std::string name);
+
+  TopicDraft& topic_;
+  Moment moment_;
+  Mode mode_;
+  Missing missing_;
+  std::vector<std::string> read_;
+};
+
+}  // namespace topicgate::policy
