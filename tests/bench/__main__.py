@@ -2,20 +2,25 @@
 
 import argparse
 import resource
+import shlex
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 from bench import chart, report
 from bench.figures import Table
 from bench.plan import Plan
+from bench.programs import Build
 from bench.rig import BenchError
 from bench.sections.calls import measure_calls
+from bench.sections.comparison import compare_builds
 from bench.sections.growth import CONNECTIONS, FACTOR, measure_growth
 from bench.sections.kafka import measure_kafka
 from bench.sections.loads import measure_loads, measure_memory
 from bench.sections.tls import measure_tls
 from bench.sections.workers import measure_workers
+from bench.traffic import LOADS
 from harness.proxy import BINARY, ROOT
 
 # Kafka comes last, because the kernel goes on writing its log to disk for a while.
@@ -35,6 +40,13 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
     add("--only", nargs="+", action="extend", choices=SECTIONS, help="run these sections alone")
+    add("--loads", nargs="+", action="extend", choices=LOADS, help="send these loads alone")
+    add(
+        "--against",
+        type=Path,
+        metavar="BUILD",
+        help="only compare with another binary, or with a folder of an image's files",
+    )
     add("--rounds", type=int, help="how often to repeat each trial (7; with --quick, 1)")
     add("--quick", action="store_true", help="tiny sizes: shows that it works, and nothing else")
     add(
@@ -46,10 +58,13 @@ def parse_options() -> argparse.Namespace:
         options.rounds = 1 if options.quick else 7
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if options.publish and (options.quick or options.only):
-        parser.error("--publish needs a full run, without --quick or --only")
-    if not BINARY.is_file():
-        parser.error(f"there is no binary at {BINARY}")
+    if options.publish and (options.quick or options.only or options.loads or options.against):
+        parser.error("--publish needs a full run, without --quick, --only, --loads or --against")
+    if options.against and options.only:
+        parser.error("--against runs no section, so it does not go with --only")
+    for path in BINARY, options.against:
+        if path and not path.exists():
+            parser.error(f"there is no binary at {path}")
     return options
 
 
@@ -78,12 +93,14 @@ def write_results(options: argparse.Namespace, about: dict[str, str], tables: li
 def main() -> None:
     options = parse_options()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    plan = Plan(options.rounds, options.quick)
+    plan = Plan(options.rounds, options.quick, loads=options.loads)
     raise_descriptor_limit(2 * plan.scaled(CONNECTIONS) * FACTOR + 1000)
-    about, tables = report.describe_machine(), []
-    for name, measure in SECTIONS.items():
-        if options.only and name not in options.only:
-            continue
+    ticks = report.cpu_ticks()
+    about, tables = report.describe_machine(plan.build), []
+    sections = {name: SECTIONS[name] for name in SECTIONS if name in (options.only or SECTIONS)}
+    if options.against:
+        sections = {"comparison": partial(compare_builds, other=Build(options.against.resolve()))}
+    for name, measure in sections.items():
         try:
             plan.show(f"{name}: starting")
             measured = measure(plan)
@@ -91,9 +108,9 @@ def main() -> None:
             plan.show("")
         print("\n".join(map(report.table_markdown, measured)), flush=True)
         tables += measured
-    flags = f"--rounds {plan.rounds}" + " --quick" * plan.quick
-    flags += f" --only {' '.join(options.only)}" if options.only else ""
-    about["Command"] = f"`./dev bench {flags}`, which took {plan.seconds():.0f} s"
+    command = shlex.join(["./dev", "bench", *sys.argv[1:]])
+    about["Command"] = f"`{command}`, with {plan.rounds} rounds, in {plan.seconds():.0f} s"
+    about["Steal time"] = report.steal_since(ticks)
     write_results(options, about, tables)
     print(f"{report.summary_markdown(about, tables)}\nThe results are in {options.output}")
 

@@ -3,11 +3,12 @@
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from bench.figures import Samples
+from bench.programs import Build
 
 _QUICK_DIVISOR = 50
 
@@ -16,10 +17,16 @@ _QUICK_DIVISOR = 50
 class Plan:
     rounds: int
     quick: bool
+    build: Build = Build()
+    # The names of the loads to send. None stands for all.
+    loads: Collection[str] | None = None
     started: float = field(default_factory=time.monotonic)
 
     def with_rounds(self, rounds: int) -> Self:
         return replace(self, rounds=rounds)
+
+    def chosen(self, loads: Iterable[str]) -> list[str]:
+        return [name for name in loads if self.loads is None or name in self.loads]
 
     def scaled(self, count: int) -> int:
         return max(1, count // _QUICK_DIVISOR) if self.quick else count

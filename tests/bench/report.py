@@ -10,9 +10,8 @@ import subprocess
 from pathlib import Path
 
 from bench.figures import Figure, Table
-from bench.rig import HAPROXY
+from bench.programs import Build
 from harness.jars import KAFKA_VERSION
-from harness.proxy import BINARY
 
 _BLOCK = re.compile(r"(?<=<!-- figures: begin -->\n).*(?=<!-- figures: end -->)", re.DOTALL)
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
@@ -23,7 +22,17 @@ def _version(*command: object) -> str:
     return re.search(r"\d+(\.\d+)+", output)[0]
 
 
-def describe_machine() -> dict[str, str]:
+def cpu_ticks() -> list[int]:
+    """Of all cores since boot, by kind. The last is the time that the host gave to others."""
+    return [int(field) for field in Path("/proc/stat").read_text().split()[1:9]]
+
+
+def steal_since(before: list[int]) -> str:
+    spent = [now - then for now, then in zip(cpu_ticks(), before, strict=True)]
+    return f"{spent[-1] / sum(spent):.1%} of the cores' time went to the host's other guests"
+
+
+def describe_machine(build: Build) -> dict[str, str]:
     cpuinfo = Path("/proc/cpuinfo").read_text()
     model = re.search(r"^model name\s*: (.*)", cpuinfo, re.MULTILINE)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
@@ -34,8 +43,8 @@ def describe_machine() -> dict[str, str]:
         + (", in a virtual machine" if " hypervisor" in cpuinfo else ""),
         "System": f"{platform.freedesktop_os_release()['PRETTY_NAME']}, "
         f"Linux {platform.release().partition('-')[0]}",
-        "Versions": f"topicgate {_version(BINARY, '--version')}, "
-        f"HAProxy {_version(HAPROXY, '-v')}, OpenSSL {_version('openssl', 'version')}, "
+        "Versions": f"topicgate {_version(*build.topicgate, '--version')}, "
+        f"HAProxy {_version(*build.haproxy, '-v')}, OpenSSL {_version('openssl', 'version')}, "
         f"Kafka {KAFKA_VERSION}",
     }
 

@@ -1,37 +1,45 @@
 """Starts the brokers and proxies of one measurement, and reads what they cost."""
 
 import contextlib
+import enum
 import functools
+import itertools
 import re
-import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.native import wire
+from bench.network import LOOPBACK, Network
+from bench.programs import Build
 from harness.certificates import CertificateAuthority
 from harness.ports import PortBlock
 from harness.proxy import Proxy
 from harness.waiting import wait_until
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
-# Only root has this folder on its PATH.
-HAPROXY = "/usr/sbin/haproxy"
 
+# Each set-up's global lines and proxy lines.
+HAPROXY_SETUPS = {
+    "HAProxy": ("", ""),
+    "HAProxy, 256 KiB": (f"tune.bufsize {256 * KIB}", ""),
+    "HAProxy, splice": (f"tune.pipesize {MIB}", "option splice-request\n  option splice-response"),
+}
 _HAPROXY_CONFIG = """global
   nbthread 1
   maxconn 4000
   {tuning}
 listen kafka
   mode tcp
-  bind 127.0.0.1:{port} {bind_tls}
+  bind {listen} {bind_tls}
   timeout connect 5s
   timeout client 5m
   timeout server 5m
   {options}
-  server broker 127.0.0.1:{broker} {server_tls}
+  server broker {broker} {server_tls}
 """
 
 
@@ -39,12 +47,30 @@ class BenchError(Exception):
     """A measurement did not do the work that it stands for, so its figure would be false."""
 
 
+class Tls(enum.Flag):
+    """The sides of the proxy that are encrypted."""
+
+    NONE = 0
+    CLIENT = enum.auto()
+    BROKER = enum.auto()
+    BOTH = CLIENT | BROKER
+
+
 @dataclass(frozen=True)
 class Route:
-    """A port that leads to the broker, and the process in between if there is one."""
+    """An address that leads to the broker, and the process in between if there is one."""
 
     port: int
     pid: int | None = None
+    tls: bool = False
+    host: str = "127.0.0.1"
+    # Runs a client where the address can be reached.
+    enter: Sequence[str] = ()
+
+    def client(self, role: str, **options: object) -> list[str]:
+        """The command for a role of the native tool that connects here."""
+        options |= {"host": self.host, "port": self.port, "tls": int(self.tls)}
+        return [*self.enter, *wire(role, **options)]
 
     def cpu_seconds(self) -> float:
         """User and system time of all threads, from the clock that clock_getcpuclockid() names."""
@@ -61,84 +87,120 @@ class Route:
         wait_until(settled, "the proxy to fall idle")
         return self.cpu_seconds()
 
-    def resident_bytes(self) -> int:
+    def resident_bytes(self, field: str = "VmRSS") -> int:
+        """Now, or with `VmHWM` at the peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.search(r"VmRSS:\s*(\d+) kB", status)[1]) * KIB
+        return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * KIB
 
 
-def route_of(proxy: Proxy) -> Route:
-    return Route(proxy.port, proxy.pid)
+def _listens(pid: int, port: int) -> bool:
+    """Asks the process's own network namespace, whose table begins with the listeners."""
+    with open(f"/proc/{pid}/net/tcp") as table:
+        rows = map(str.split, itertools.islice(table, 1, None))
+        listeners = itertools.takewhile(lambda row: row[3] == "0A", rows)
+        return any(row[1].endswith(f":{port:04X}") for row in listeners)
 
 
 class Rig(contextlib.ExitStack):
-    """Everything that it starts ends with the `with` block. With `tls`, every hop is encrypted."""
+    """Everything that it starts ends with the `with` block."""
 
-    def __init__(self, tls: bool = False):
+    def __init__(self, build: Build, tls: Tls = Tls.NONE, network: Network = LOOPBACK):
         super().__init__()
-        self.tls = tls
+        self.build, self._tls, self._network = build, tls, network
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="topicgate-")))
         self._ports = iter(self.enter_context(contextlib.closing(PortBlock())).ports)
 
     def free_port(self) -> int:
         return next(self._ports)
 
-    def broker(self, port: int | None = None, canned: tuple[int, bytes] | None = None) -> Route:
-        """The stand-in broker. `canned` is an API key and the frame that answers it."""
-        port = port or self.free_port()
-        options = {"identity": self._identity} if self.tls else {}
+    def broker(
+        self, port: int | None = None, canned: Mapping[str, bytes] | None = None, **options: object
+    ) -> Route:
+        """The stand-in broker. `canned` holds, by client id, the frame that answers that client."""
+        port, ends, tls = port or self.free_port(), self._network.ends, Tls.BROKER in self._tls
+        if tls:
+            options["identity"] = self._identity
         if canned:
-            reply = self.folder / f"{port}.reply"
-            reply.write_bytes(canned[1])
-            options |= {"canned_api": int(canned[0]), "canned_reply": reply}
-        return Route(self._serve(wire("broker", port=port, **options), port).port)
+            folder = options["canned"] = self.folder / f"{port}.canned"
+            folder.mkdir()
+            for client_id, reply in canned.items():
+                (folder / client_id).write_bytes(reply)
+        self._serve([*ends.enter, *wire("broker", host=ends.host, port=port, **options)], port)
+        return Route(port, None, tls, ends.host, ends.enter)
 
     def relay(self, broker: Route) -> Route:
+        """In plaintext on loopback only."""
         port = self.free_port()
-        return self._serve(wire("relay", port=port, target=broker.port), port)
+        return Route(port, self._serve(wire("relay", port=port, target=broker.port), port))
 
-    def haproxy(self, broker: Route, splice: bool = False, port: int | None = None) -> Route:
-        port = port or self.free_port()
-        parts = dict.fromkeys(("tuning", "options", "bind_tls", "server_tls"), "")
-        if splice:
-            parts["tuning"] = f"tune.pipesize {MIB}"
-            parts["options"] = "option splice-request\n  option splice-response"
-        if self.tls:
+    def haproxy(self, broker: Route, setup: str = "HAProxy", port: int | None = None) -> Route:
+        port, middle = port or self.free_port(), self._network.middle
+        parts = dict(zip(("tuning", "options"), HAPROXY_SETUPS[setup], strict=True))
+        parts |= {"listen": f"{middle.host}:{port}", "broker": f"{broker.host}:{broker.port}"}
+        parts |= {"bind_tls": "", "server_tls": ""}
+        if Tls.CLIENT in self._tls:
             parts["bind_tls"] = f"ssl crt {self._identity}"
-            parts["server_tls"] = f"ssl verify required ca-file {self._authority.certificate}"
+        if Tls.BROKER in self._tls:
+            parts["server_tls"] = f"ssl verify required ca-file {self.authority.certificate}"
         config = self.folder / f"{port}.cfg"
-        config.write_text(_HAPROXY_CONFIG.format(port=port, broker=broker.port, **parts))
-        return self._serve([HAPROXY, "-db", "-f", str(config)], port)
+        config.write_text(_HAPROXY_CONFIG.format(**parts))
+        command = [*middle.enter, *self.build.haproxy, "-db", "-f", str(config)]
+        return self._route(port, self._serve(command, port))
 
-    def topicgate(self, broker: Route, settings: dict | None = None, **options) -> Proxy:
+    def haproxies(self, broker: Route) -> dict[str, Route]:
+        """Every set-up that applies: HAProxy cannot splice what it has to encrypt or decrypt."""
+        setups = [name for name in HAPROXY_SETUPS if not (self._tls and "splice" in name)]
+        return {name: self.haproxy(broker, name) for name in setups}
+
+    def topicgate(
+        self,
+        broker: Route,
+        settings: dict | None = None,
+        build: Build | None = None,
+        wrapper: Sequence[str] = (),
+        **options,
+    ) -> Proxy:
         """One worker, with the policy on. `options` are those of Proxy."""
+        middle = self._network.middle
         defaults = {
-            "bootstrap.servers": f"127.0.0.1:{broker.port}",
+            "bootstrap.servers": f"{broker.host}:{broker.port}",
             "num.network.threads": 1,
             "classic.remote.storage.force.enable": True,
         }
-        if self.tls:
-            defaults |= {
-                "listener.ssl.certificate.location": self._identity,
-                "listener.ssl.key.location": self._identity,
-                "upstream.security.protocol": "SSL",
-                "upstream.ssl.ca.location": self._authority.certificate,
-            }
-        proxy = Proxy(defaults | (settings or {}), **options)
+        if middle.enter:
+            defaults["admin.listen"] = None
+        if Tls.CLIENT in self._tls:
+            defaults["listener.ssl.certificate.location"] = self._identity
+            defaults["listener.ssl.key.location"] = self._identity
+        if Tls.BROKER in self._tls:
+            defaults["upstream.security.protocol"] = "SSL"
+            defaults["upstream.ssl.ca.location"] = self.authority.certificate
+        wrapper = [*middle.enter, *wrapper, *(build or self.build).wrapper]
+        proxy = Proxy(defaults | (settings or {}), host=middle.host, wrapper=wrapper, **options)
         self.callback(proxy.kill)
         return proxy.start()
 
+    def route(self, proxy: Proxy) -> Route:
+        return self._route(proxy.port, proxy.pid)
+
     @functools.cached_property
-    def _authority(self) -> CertificateAuthority:
+    def authority(self) -> CertificateAuthority:
         return CertificateAuthority(self.folder)
 
     @functools.cached_property
     def _identity(self) -> Path:
         """A certificate and its key in one file, as HAProxy wants them."""
-        identity, both = self._authority.server(), self.folder / "identity.pem"
+        identity = self.authority.server("localhost", self._network.ends.host)
+        both = self.folder / "identity.pem"
         both.write_text(identity.certificate.read_text() + identity.key.read_text())
         return both
 
-    def _serve(self, command: list[str], port: int) -> Route:
+    def _route(self, port: int, pid: int) -> Route:
+        network = self._network
+        return Route(port, pid, Tls.CLIENT in self._tls, network.middle.host, network.ends.enter)
+
+    def _serve(self, command: list[str], port: int) -> int:
+        """Returns the process id."""
         log = self.folder / f"{port}.log"
         with log.open("wb") as output:
             process = subprocess.Popen(command, stdout=output, stderr=output)
@@ -148,8 +210,8 @@ class Rig(contextlib.ExitStack):
         def listening() -> bool:
             if process.poll() is not None:
                 raise BenchError(f"{command[0]} exited:\n{log.read_text()}")
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
+            with contextlib.suppress(FileNotFoundError):
+                return _listens(process.pid, port)
 
         wait_until(listening, f"{command[0]} to listen")
-        return Route(port, process.pid)
+        return process.pid

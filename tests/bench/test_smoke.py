@@ -21,7 +21,7 @@ def test_a_quick_run_measures_and_reports(tmp_path):
 
     figures = json.loads((tmp_path / "performance.json").read_text())["figures"]
     samples = {(figure["table"], figure["name"]): figure["samples"] for figure in figures}
-    assert len(samples["Throughput", "produce-1MiB"]) == 5
+    assert len(samples["Throughput", "produce-1MiB"]) == 6
     assert samples["Bytes moved by splice", "produce-1MiB"]["topicgate"][0] > 0
     assert samples["System calls per round trip", "small-1conn"]["topicgate"][0] > 3
     assert (

@@ -6,9 +6,8 @@ import subprocess
 from collections.abc import Iterator
 from typing import Self
 
-from bench.native import wire
 from bench.plan import Plan
-from bench.rig import KIB, MIB, BenchError, Route
+from bench.rig import KIB, MIB, BenchError, Route, Tls
 from harness.messages import Api, raw_request
 from harness.wire import Client
 
@@ -23,15 +22,15 @@ class Load:
     connections: int
     in_flight: int
     requests: int
+    tls: Tls = Tls.NONE
 
     def scaled(self, plan: Plan) -> Self:
         each = plan.scaled(self.requests // self.connections)
         return dataclasses.replace(self, requests=each * self.connections)
 
-    def send(self, route: Route, tls: bool = False) -> dict[str, float]:
+    def send(self, route: Route) -> dict[str, float]:
         """Requests a second, round trips in µs, and the proxy's CPU seconds per request."""
-        transport = "tls" if tls else "plaintext"
-        command = wire("load", port=route.port, transport=transport, **dataclasses.asdict(self))
+        command = route.client("load", **dataclasses.asdict(self))
         before = route.cpu_seconds() if route.pid else 0
         done = subprocess.run(command, capture_output=True, text=True, timeout=120)
         if done.returncode != 0:
@@ -50,6 +49,11 @@ LOADS = {
     "fetch-64x16KiB": Load("fetch", 16 * KIB, 64, connections=2, in_flight=1, requests=600),
     "small-1conn": Load("produce", 100, 1, connections=1, in_flight=1, requests=6000),
     "small-64conn": Load("produce", 100, 1, connections=64, in_flight=1, requests=19200),
+}
+LOADS |= {
+    f"{name}-{shape}": dataclasses.replace(LOADS[name], requests=200, tls=tls)
+    for shape, tls in (("tls", Tls.BOTH), ("sidecar", Tls.BROKER))
+    for name in ("produce-1MiB", "fetch-1x1MiB")
 }
 
 

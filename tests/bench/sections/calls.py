@@ -8,7 +8,7 @@ from dataclasses import replace
 from bench.figures import Figure, Table, Target
 from bench.native import call_counter
 from bench.plan import Plan
-from bench.rig import BenchError, Rig, Route, route_of
+from bench.rig import BenchError, Rig, Route, Tls
 from bench.traffic import LOADS, Load
 
 # Timers are not per request.
@@ -16,12 +16,12 @@ NO_TIMERS = {"config.reload.interval.ms": 0, "upstream.probe.interval.ms": 600_0
 _CALL = re.compile(rb"^\d+ +\w+\(", re.MULTILINE)
 
 
-def _per_request(count: Callable[[], int], load: Load, route: Route, tls: bool = False) -> float:
+def _per_request(count: Callable[[], int], load: Load, route: Route) -> float:
     """What doubling the requests adds, which leaves out the cost of opening the connections."""
     totals = []
     for factor in 1, 1, 2:  # the first fills the pools
         load_now = replace(load, requests=load.requests * factor)
-        load_now.send(route, tls)
+        load_now.send(route)
         route.settled_cpu_seconds()
         totals.append(count())
     if not totals[0]:
@@ -32,23 +32,23 @@ def _per_request(count: Callable[[], int], load: Load, route: Route, tls: bool =
 
 def _system_calls(plan: Plan) -> Figure:
     plan.show("system calls")
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         trace = rig.folder / "trace"
         # As a grandchild, strace leaves the proxy its process id, and ends with it.
         strace = ["strace", "--daemonize", "--follow-forks", "--output", str(trace)]
         proxy = rig.topicgate(rig.broker(), NO_TIMERS, wrapper=strace)
         load = replace(LOADS["small-1conn"], requests=200 if plan.quick else 2000)
-        calls = _per_request(lambda: len(_CALL.findall(trace.read_bytes())), load, route_of(proxy))
+        calls = _per_request(lambda: len(_CALL.findall(trace.read_bytes())), load, rig.route(proxy))
     return Figure("small-1conn", "calls", {"topicgate": [calls]}, Target(6, absolute=True))
 
 
-def _allocations(plan: Plan, names: list[str], tls: bool) -> list[Figure]:
+def _allocations(plan: Plan, names: list[str], tls: Tls) -> list[Figure]:
     figures = []
-    with Rig(tls) as rig:
+    with Rig(plan.build, tls) as rig:
         counters = rig.folder / "counters"
         counters.write_bytes(bytes(4096))
         counting = {"LD_PRELOAD": str(call_counter()), "TEST_COUNTERS": str(counters)}
-        route = route_of(rig.topicgate(rig.broker(), NO_TIMERS, env=counting))
+        route = rig.route(rig.topicgate(rig.broker(), NO_TIMERS, env=counting))
 
         def allocations() -> int:
             return struct.unpack_from("Q", counters.read_bytes())[0]
@@ -56,16 +56,14 @@ def _allocations(plan: Plan, names: list[str], tls: bool) -> list[Figure]:
         for name in names:
             title = f"{name}, TLS" if tls else name
             plan.show(f"allocations: {title}")
-            samples = {
-                "topicgate": [_per_request(allocations, LOADS[name].scaled(plan), route, tls)]
-            }
+            samples = {"topicgate": [_per_request(allocations, LOADS[name].scaled(plan), route)]}
             figures.append(Figure(title, "calls", samples, Target(0, absolute=True)))
     return figures
 
 
 def measure_calls(plan: Plan) -> list[Table]:
-    allocations = _allocations(plan, ["small-1conn", "produce-1MiB", "fetch-64x16KiB"], tls=False)
-    allocations += _allocations(plan, ["small-1conn"], tls=True)
+    allocations = _allocations(plan, ["small-1conn", "produce-1MiB", "fetch-64x16KiB"], Tls.NONE)
+    allocations += _allocations(plan, ["small-1conn"], Tls.BOTH)
     return [
         Table("System calls per round trip", [_system_calls(plan)]),
         Table("Allocations per request", allocations),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bench.figures import Figure, Table, Target
 from bench.plan import Plan
-from bench.rig import BenchError, Rig, route_of
+from bench.rig import BenchError, Rig, Route
 from bench.traffic import idle_connections, ping
 from harness.messages import Api, request, response
 from harness.proxy import Proxy
@@ -25,7 +25,7 @@ class _Exchange:
     """One request through a proxy, and a counter that proves that the proxy worked on it."""
 
     def __init__(self, proxy: Proxy, frame: bytes, reply_size: int, counter: str, adds: int):
-        self.route = route_of(proxy)
+        self.route = Route(proxy.port, proxy.pid)
         self._frame, self._reply_size = frame, reply_size
         before = proxy.metric(counter)
         self.cpu_seconds()
@@ -49,9 +49,11 @@ def _creation(rig: Rig, topics: int, settings: dict | None = None) -> _Exchange:
     names = [f"team-{number}.events" for number in range(topics)]
     shape = {"num_partitions": 3, "replication_factor": 3}
     shape["configs"] = [{"name": "retention.ms", "value": "604800000"}]
-    frame = request(Api.CreateTopics, 7, topics=[shape | {"name": name} for name in names])
+    frame = request(
+        Api.CreateTopics, 7, client_id="large", topics=[shape | {"name": name} for name in names]
+    )
     reply = response(Api.CreateTopics, 7, topics=[{"name": name} for name in names])
-    proxy = rig.topicgate(rig.broker(canned=(Api.CreateTopics, reply)), settings)
+    proxy = rig.topicgate(rig.broker(canned={"large": reply}), settings)
     return _Exchange(proxy, frame, len(reply), "decisions_total", topics)
 
 
@@ -76,20 +78,18 @@ def _partitions(rig: Rig, count: int) -> Work:
     ]
     brokers = [{"node_id": 1, "host": "127.0.0.1", "port": port}]
     reply = response(Api.Metadata, 12, brokers=brokers, topics=topics)
-    # The probe would get the large reply too.
-    settings = {"upstream.probe.interval.ms": 600_000}
-    proxy = rig.topicgate(rig.broker(port, (Api.Metadata, reply)), settings)
-    frame = request(Api.Metadata, 12, topics=None)
+    proxy = rig.topicgate(rig.broker(port, {"large": reply}))
+    frame = request(Api.Metadata, 12, client_id="large", topics=None)
     return _Exchange(proxy, frame, len(reply), "endpoints_total", 1).cpu_seconds
 
 
-def _connections(_: Rig, count: int) -> Work:
+def _connections(outer: Rig, count: int) -> Work:
     """Opening, one round trip alone and one with all the others open, and closing."""
 
     def work() -> float:
         # New ports each time: sockets left in TIME_WAIT would slow the proxy's connect().
-        with Rig() as rig:
-            route = route_of(rig.topicgate(rig.broker()))
+        with Rig(outer.build) as rig:
+            route = rig.route(rig.topicgate(rig.broker()))
             before = route.settled_cpu_seconds()
             with idle_connections(route, count) as clients:
                 for client in clients:
@@ -103,7 +103,7 @@ def _growth(plan: Plan, name: str, prepare: Callable[[Rig, int], Work], small: i
     small = plan.scaled(small)
     title = f"{small:,} and {small * FACTOR:,} {name}"
     plan.show(f"{title}: preparing")
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
 
         def trial(size: int) -> Callable[[], dict[str, float]]:
             work = prepare(rig, size)
@@ -139,7 +139,7 @@ def _disturbance(exchange: _Exchange) -> dict[str, float]:
 def _stall(plan: Plan) -> Figure:
     topics = plan.scaled(TOPICS) * FACTOR
     name = f"CreateTopics of {topics:,} topics"
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         exchange = _creation(rig, topics)
         results = plan.interleave(name, {"worst": lambda: _disturbance(exchange)})
     samples = {when: found["worst"] for when, found in results.items()}

@@ -7,7 +7,7 @@ from functools import partial
 
 from bench.figures import Figure, Table, Target
 from bench.plan import Plan
-from bench.rig import GIB, KIB, MIB, BenchError, Rig, Route, route_of
+from bench.rig import GIB, KIB, MIB, BenchError, Rig, Route
 from harness.java import run_java
 from harness.kafka_cluster import KafkaCluster
 from harness.messages import Api
@@ -87,7 +87,7 @@ def measure_kafka(plan: Plan) -> list[Table]:
     """Half the rounds, because each trial starts a JVM."""
     plan, records = plan.with_rounds(max(1, plan.rounds // 2)), plan.scaled(RECORDS)
     cpu, rates = [], []
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         plain, hidden, haproxy, controller = (rig.free_port() for _ in range(4))
         plan.show("starting Kafka")
         settings = _broker_settings(plain, hidden, haproxy, controller)
@@ -97,7 +97,7 @@ def measure_kafka(plan: Plan) -> list[Table]:
         routes = {
             "direct": direct,
             "HAProxy": rig.haproxy(Route(hidden), port=haproxy),
-            "topicgate": route_of(proxy),
+            "topicgate": rig.route(proxy),
         }
         _require_advertised(routes["HAProxy"], haproxy)
         _require_advertised(routes["topicgate"], proxy.broker_port(1))

@@ -4,7 +4,7 @@ from functools import partial
 
 from bench.figures import Figure, Table, Target, times
 from bench.plan import Plan
-from bench.rig import KIB, MIB, Rig, Route, route_of
+from bench.rig import KIB, MIB, Rig, Route
 from bench.traffic import LOADS, Load, idle_connections
 from harness.proxy import Proxy
 
@@ -21,11 +21,7 @@ IDLE_CONNECTIONS = 2000
 
 
 def _peers(rig: Rig, broker: Route) -> dict[str, Route]:
-    return {
-        "relay": rig.relay(broker),
-        "HAProxy": rig.haproxy(broker),
-        "HAProxy, splice": rig.haproxy(broker, splice=True),
-    }
+    return {"relay": rig.relay(broker)} | rig.haproxies(broker)
 
 
 def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
@@ -33,18 +29,18 @@ def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
         return [proxy.metric("forwarded_bytes_total", path=path) for path in ("splice", "copy")]
 
     before = forwarded()
-    result = load.send(route_of(proxy))
+    result = load.send(Route(proxy.port, proxy.pid))
     spliced, copied = (now - then for now, then in zip(forwarded(), before, strict=True))
     return result | {"spliced": 100 * spliced / (spliced + copied)}
 
 
 def measure_loads(plan: Plan) -> list[Table]:
     cpu, rates, trips, spliced = [], [], [], []
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         broker = rig.broker()
         routes, proxy = {"direct": broker} | _peers(rig, broker), rig.topicgate(broker)
-        for name, bound in CPU_TARGETS.items():
-            load = LOADS[name].scaled(plan)
+        for name in plan.chosen(CPU_TARGETS):
+            load, bound = LOADS[name].scaled(plan), CPU_TARGETS[name]
             trials = {peer: partial(load.send, route) for peer, route in routes.items()}
             trials["topicgate"] = partial(_send_and_count_splices, load, proxy)
             results = plan.interleave(name, trials)
@@ -72,10 +68,10 @@ def _memory(route: Route, connections: int) -> dict[str, float]:
 
 def measure_memory(plan: Plan) -> list[Table]:
     """One round, because only a fresh process shows what a connection adds."""
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         broker = rig.broker()
         routes = _peers(rig, broker)
-        routes["topicgate"] = route_of(rig.topicgate(broker, {"admin.listen": None}))
+        routes["topicgate"] = rig.route(rig.topicgate(broker, {"admin.listen": None}))
         connections = plan.scaled(IDLE_CONNECTIONS)
         trials = {name: partial(_memory, route, connections) for name, route in routes.items()}
         results = plan.with_rounds(1).interleave("memory", trials)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bench.figures import Figure, Table, Target
 from bench.plan import Plan
-from bench.rig import Rig, route_of
+from bench.rig import Rig, Route
 from bench.traffic import LOADS, Load, idle_connections
 from harness.proxy import Proxy
 
@@ -12,7 +12,7 @@ IDLE_CONNECTIONS = 500
 
 
 def _connections(proxy: Proxy, count: int) -> list[float]:
-    with idle_connections(route_of(proxy), count):
+    with idle_connections(Route(proxy.port), count):
         return [value for name, _, value in proxy.samples() if name.endswith("connections_active")]
 
 
@@ -24,13 +24,13 @@ def _thread_milliseconds(proxy: Proxy) -> dict[str, float]:
 def _cpu(proxy: Proxy, load: Load) -> list[float]:
     """Of the two threads that did the most."""
     before = _thread_milliseconds(proxy)
-    load.send(route_of(proxy))
+    load.send(Route(proxy.port))
     after = _thread_milliseconds(proxy)
     return sorted(spent - before.get(thread, 0) for thread, spent in after.items())[-2:]
 
 
 def measure_workers(plan: Plan) -> list[Table]:
-    with Rig() as rig:
+    with Rig(plan.build) as rig:
         proxy = rig.topicgate(rig.broker(), {"num.network.threads": 2})
         idle, load = plan.scaled(IDLE_CONNECTIONS), LOADS["small-64conn"].scaled(plan)
 

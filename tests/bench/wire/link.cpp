@@ -1,5 +1,6 @@
 #include "tests/bench/wire/link.h"
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/ssl.h>
@@ -17,16 +18,23 @@ namespace {
 
 constexpr std::size_t tls_read_bytes = std::size_t{1} << 16;
 
-Fd open_socket(int port, int (*attach)(int, const sockaddr*, socklen_t)) {
-  const sockaddr_in address{.sin_family = AF_INET,
-                            .sin_port = htons(static_cast<std::uint16_t>(port)),
-                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
+void set_option(const Fd& socket, int level, int name, int value) {
+  ::setsockopt(socket.get(), level, name, &value, sizeof value);
+}
+
+Fd open_socket() {
   Fd socket(::socket(AF_INET, SOCK_STREAM, 0));
-  const int on = 1;
-  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    return {};
+  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+  return socket;
+}
+
+Fd attached(Fd socket, const Address& to, int (*attach)(int, const sockaddr*, socklen_t)) {
+  sockaddr_in address{.sin_family = AF_INET,
+                      .sin_port = htons(static_cast<std::uint16_t>(to.port))};
+  if (::inet_pton(AF_INET, to.host.c_str(), &address.sin_addr) != 1 ||
+      attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    die("cannot use " + to.host + ":" + std::to_string(to.port));
   }
   return socket;
 }
@@ -49,16 +57,19 @@ void die(std::string_view why) {
   std::_Exit(1);
 }
 
-Fd listen_on(int port) {
-  Fd socket = open_socket(port, ::bind);
-  if (!socket || ::listen(socket.get(), SOMAXCONN) != 0) die("cannot listen");
+Fd listen_on(const Address& address) {
+  Fd socket = attached(open_socket(), address, ::bind);
+  if (::listen(socket.get(), SOMAXCONN) != 0) die("cannot listen");
   return socket;
 }
 
-Fd connect_to(int port) {
-  Fd socket = open_socket(port, ::connect);
-  if (!socket) die("cannot connect");
-  return socket;
+Fd connect_to(const Address& address) { return attached(open_socket(), address, ::connect); }
+
+Fd connect_narrowly_to(const Address& address) {
+  Fd socket = open_socket();
+  set_option(socket, SOL_SOCKET, SO_RCVBUF, 8192);
+  set_option(socket, IPPROTO_TCP, TCP_MAXSEG, 1400);
+  return attached(std::move(socket), address, ::connect);
 }
 
 bool write_all(int socket, std::string_view bytes) {
@@ -91,6 +102,8 @@ Link::Link(Fd socket, const TlsContext& tls)
     SSL_set_connect_state(ssl_.get());
   }
 }
+
+bool Link::shake_hands() { return !ssl_ || SSL_do_handshake(ssl_.get()) == 1; }
 
 bool Link::send(std::string_view frame) {
   if (!ssl_) return write_all(socket_.get(), frame);

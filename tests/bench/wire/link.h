@@ -1,4 +1,4 @@
-// Blocking connections on 127.0.0.1, in plaintext or TLS.
+// Blocking connections over IPv4, in plaintext or TLS.
 #pragma once
 
 #include <openssl/types.h>
@@ -18,8 +18,15 @@ using topicgate::Fd;
 // Ends the process, from any thread.
 [[noreturn]] void die(std::string_view why);
 
-[[nodiscard]] Fd listen_on(int port);
-[[nodiscard]] Fd connect_to(int port);
+struct Address {
+  std::string host = "127.0.0.1";
+  int port = 0;
+};
+
+[[nodiscard]] Fd listen_on(const Address& address);
+[[nodiscard]] Fd connect_to(const Address& address);
+// With a small receive buffer and Ethernet's segments, so that not reading soon pushes back.
+[[nodiscard]] Fd connect_narrowly_to(const Address& address);
 [[nodiscard]] bool write_all(int socket, std::string_view bytes);
 
 // Both accept one protocol version and one cipher, so every proxy has the same work to do.
@@ -34,6 +41,9 @@ class Link {
   // Plaintext if `tls` is null.
   Link(Fd socket, const TlsContext& tls);
 
+  [[nodiscard]] int socket() const { return socket_.get(); }
+  // The first send() or receive() does this by itself.
+  [[nodiscard]] bool shake_hands();
   [[nodiscard]] bool send(std::string_view frame);
   // Keeps the first bytes after the size prefix. Returns the frame's size, or -1 at the end.
   [[nodiscard]] int receive(Head& head);

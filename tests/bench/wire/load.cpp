@@ -16,7 +16,7 @@ using Microseconds = std::chrono::duration<double, std::micro>;
 
 // Sends one request for each element of `trips`, and leaves its round trip there.
 void drive_connection(const Load& load, int reply_size, std::span<Microseconds> trips) {
-  Link link(connect_to(load.port), load.tls);
+  Link link(connect_to(load.address), load.tls);
   std::string frame = (load.api == produce ? produce_request : fetch_request)(load.records);
   const int requests = static_cast<int>(trips.size());
   std::vector<Clock::time_point> sent_at(requests);

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <span>
@@ -11,10 +12,12 @@ namespace wire {
 namespace {
 
 constexpr std::string_view usage = R"(usage:
-  wire broker port=N [identity=PEM_FILE] [canned_api=N canned_reply=FILE]
+  wire broker host=IP port=N [identity=PEM_FILE] [canned=FOLDER] [paused_client=ID] [real_port=N]
   wire relay port=N target=N
-  wire load port=N api=produce|fetch bytes=N partitions=N connections=N in_flight=N requests=N
-            [transport=tls])";
+  wire load host=IP port=N [tls=1] api=produce|fetch bytes=N partitions=N connections=N
+            in_flight=N requests=N
+  wire readers|laggards|storm host=IP port=N [tls=1] connections=N request=FILE [replies=N]
+            [least_reply_bytes=N] [pause_ms=N] [sip_bytes=N])";
 
 class Options {
  public:
@@ -31,35 +34,60 @@ class Options {
     return found == values_.end() ? "" : found->second;
   }
 
+  [[nodiscard]] int number_or_zero(const std::string& name) const {
+    return std::atoi(text(name).c_str());
+  }
+
   [[nodiscard]] int number(const std::string& name) const {
-    const int value = std::atoi(text(name).c_str());
+    const int value = number_or_zero(name);
     if (value < 1) die(name + " must be a positive number");
     return value;
   }
+
+  [[nodiscard]] Address address() const { return {text("host"), number("port")}; }
+  [[nodiscard]] TlsContext tls() const { return text("tls") == "1" ? client_tls() : nullptr; }
 
  private:
   std::map<std::string, std::string> values_;
 };
 
+std::string content_of(const std::string& path) {
+  std::ostringstream content;
+  if (!(content << std::ifstream(path, std::ios::binary).rdbuf())) die("cannot read " + path);
+  return content.str();
+}
+
 Broker broker_from(const Options& options) {
-  Broker broker{.port = options.number("port")};
+  Broker broker{.address = options.address(),
+                .paused_client = options.text("paused_client"),
+                .real_port = options.number_or_zero("real_port")};
   if (const std::string path = options.text("identity"); !path.empty()) {
     broker.tls = server_tls(path);
   }
-  if (const std::string path = options.text("canned_reply"); !path.empty()) {
-    std::ostringstream content;
-    if (!(content << std::ifstream(path, std::ios::binary).rdbuf())) die("cannot read " + path);
-    broker.canned_api = options.number("canned_api");
-    broker.canned_reply = content.str();
+  if (const std::string folder = options.text("canned"); !folder.empty()) {
+    for (const auto& file : std::filesystem::directory_iterator(folder)) {
+      broker.canned[file.path().filename()] = content_of(file.path());
+    }
   }
   return broker;
+}
+
+Crowd crowd_from(const Options& options) {
+  return {.address = options.address(),
+          .tls = options.tls(),
+          .connections = options.number("connections"),
+          .request = content_of(options.text("request")),
+          .replies = options.number_or_zero("replies"),
+          .least_reply_bytes = options.number_or_zero("least_reply_bytes"),
+          .pause_ms = options.number_or_zero("pause_ms"),
+          .sip_bytes = options.number_or_zero("sip_bytes")};
 }
 
 Load load_from(const Options& options) {
   const std::string api = options.text("api");
   if (api != "produce" && api != "fetch") die(usage);
-  return {.port = options.number("port"),
-          .tls = options.text("transport") == "tls" ? client_tls() : nullptr,
+  return {.address = options.address(),
+          .tls = options.tls(),
           .api = api == "produce" ? produce : fetch,
           .records = {options.number("bytes"), options.number("partitions")},
           .connections = options.number("connections"),
@@ -78,6 +106,15 @@ int main(int argc, char** argv) {
   const Options options(std::span(argv, argc).subspan(2));
   if (role == "broker") run_broker(broker_from(options));
   if (role == "relay") run_relay(options.number("port"), options.number("target"));
-  if (role != "load") die(usage);
-  run_load(load_from(options));
+  if (role == "load") {
+    run_load(load_from(options));
+  } else if (role == "readers") {
+    run_readers(crowd_from(options));
+  } else if (role == "laggards") {
+    run_laggards(crowd_from(options));
+  } else if (role == "storm") {
+    run_storm(crowd_from(options));
+  } else {
+    die(usage);
+  }
 }

@@ -1,6 +1,7 @@
 # The benchmark compiles its own optimised copy. This one is for the warnings and for lint.
 executable('wire',
   'broker.cpp',
+  'crowd.cpp',
   'link.cpp',
   'load.cpp',
   'main.cpp',

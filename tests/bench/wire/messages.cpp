@@ -134,11 +134,11 @@ std::string api_versions_reply(int version) {
   return frame.tags().done();
 }
 
-std::string metadata_reply(int version, int port) {
+std::string metadata_reply(int version, const std::string& host, int port) {
   Frame frame(version >= 9);
   frame.reply_header();
   if (version >= 3) frame.int32(0);  // throttle time
-  frame.count(1).int32(1).text("127.0.0.1").int32(port);
+  frame.count(1).int32(1).text(host).int32(port);
   if (version >= 1) frame.null();  // rack
   frame.tags();
   if (version >= 2) frame.text("bench");              // cluster id

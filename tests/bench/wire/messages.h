@@ -21,7 +21,7 @@ struct Records {
 [[nodiscard]] std::string produce_reply();
 [[nodiscard]] std::string fetch_reply(Records records);
 [[nodiscard]] std::string api_versions_reply(int version);
-[[nodiscard]] std::string metadata_reply(int version, int port);
+[[nodiscard]] std::string metadata_reply(int version, const std::string& host, int port);
 
 [[nodiscard]] int number_at(const char* bytes, int width);
 void set_request_id(std::string& frame, int correlation_id);

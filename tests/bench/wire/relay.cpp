@@ -13,7 +13,8 @@ namespace {
 
 class Relay {
  public:
-  Relay(int port, int target_port) : listener_(listen_on(port)), target_port_(target_port) {
+  Relay(int port, int target_port)
+      : listener_(listen_on({.port = port})), target_port_(target_port) {
     if (::pipe(pipe_.data()) != 0 || ::fcntl(pipe_[1], F_SETPIPE_SZ, pipe_bytes) < 0) {
       die("cannot make a pipe of 1 MiB");
     }
@@ -52,7 +53,7 @@ class Relay {
   void accept() {
     const int client = ::accept(listener_.get(), nullptr, nullptr);
     if (client < 0) die("cannot accept a connection");
-    const int broker = connect_to(target_port_).release();
+    const int broker = connect_to({.port = target_port_}).release();
     ends_.at(client) = {Fd(client), broker};
     ends_.at(broker) = {Fd(broker), client};
     watch(client);
