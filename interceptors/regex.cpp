@@ -17,8 +17,8 @@ namespace {
 //
 // PCRE2's JIT is not used. It counts steps differently and is not allowed on every host, so the
 // same settings would give different decisions.
-constexpr std::size_t max_match_steps = 500'000;
-constexpr std::size_t max_steps_times_bytes = 50'000'000;
+constexpr std::size_t max_match_steps = 600'000;
+constexpr std::size_t max_steps_times_bytes = 60'000'000;
 constexpr std::uint32_t max_heap_kib = 4096;
 
 template <auto free_function>

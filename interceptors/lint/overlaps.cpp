@@ -7,26 +7,33 @@
 namespace topicgate::policy {
 namespace {
 
-// Text that every match contains; empty if none is plain to see.
-std::string leading_text(std::string_view pattern) {
-  int depth = 0;
-  for (const char c : pattern) {
-    depth += (c == '(' ? 1 : 0) - (c == ')' ? 1 : 0);
-    if (c == '|' && depth == 0) return {};
-  }
-  for (const std::string_view skipped : {"^", ".*", ".+"}) {
-    if (pattern.starts_with(skipped)) pattern.remove_prefix(skipped.size());
-  }
+int is_any_of(char c, std::string_view characters) {
+  return characters.find(c) == std::string_view::npos ? 0 : 1;
+}
+
+// The longest plain text outside all brackets, which every match contains. Empty if in doubt.
+std::string required_text(std::string_view pattern) {
+  if (pattern.find("(?i") != std::string_view::npos) return {};
+  std::string longest;
   std::string text;
-  while (!pattern.empty()) {
+  for (int depth = 0; !pattern.empty();) {
     const char c = pattern.front();
-    const std::size_t dot = pattern.starts_with("[.]") ? 3 : (pattern.starts_with("\\.") ? 2 : 0);
-    if (dot == 0 && std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-' && c != '_') break;
-    pattern.remove_prefix(std::max<std::size_t>(dot, 1));
-    if (pattern.find_first_of("?*{") == 0) break;
-    text += dot == 0 ? c : '.';
+    const bool is_dot = pattern.starts_with("[.]") || pattern.starts_with("\\.");
+    const std::size_t length = pattern.starts_with("[.]") ? 3 : (c == '\\' ? 2 : 1);
+    const bool is_unusual_escape = c == '\\' && pattern.find_first_of(".dw-", 1) != 1;
+    if (is_unusual_escape || (c == '|' && depth == 0)) return {};
+    pattern.remove_prefix(length);
+    if (length == 1) depth += is_any_of(c, "([{") - is_any_of(c, ")]}");
+    const bool is_plain =
+        is_dot || std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_';
+    if (depth > 0 || !is_plain || pattern.find_first_of("?*{") == 0) {
+      text.clear();
+    } else {
+      text += is_dot ? '.' : c;
+      if (text.size() > longest.size()) longest = text;
+    }
   }
-  return text;
+  return longest;
 }
 
 }  // namespace
@@ -37,7 +44,7 @@ RulePairs find_likely_overlaps(const std::vector<SampledRule>& rules, std::size_
     const auto& regexes = rules[position].rule.include_topics;
     if (!regexes) by_text[""].insert(position);
     for (const Regex& regex : regexes.value_or(RegexList{})) {
-      by_text[leading_text(regex.pattern())].insert(position);
+      by_text[required_text(regex.pattern())].insert(position);
     }
   }
   std::set<std::size_t> lengths;

@@ -15,8 +15,8 @@ struct RulePairs {
   bool complete = true;
 };
 
-// A pair is listed if a sample of one rule contains the plain text with which a topic regex of the
-// other starts. The list ends at about `limit` pairs.
+// A pair is listed if a sample of one rule contains the plain text that a topic regex of the other
+// requires. The list ends at about `limit` pairs.
 [[nodiscard]] RulePairs find_likely_overlaps(const std::vector<SampledRule>& rules,
                                              std::size_t limit);
 

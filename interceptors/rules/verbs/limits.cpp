@@ -147,8 +147,8 @@ void add_limits(const Rule& rule, Checks& checks) {
   add_each<AtMost>(rule, rule.at_most, checks);
   add_each<OneOf>(rule, rule.one_of, checks);
   add_each<Matches>(rule, rule.matches, checks);
-  std::stable_sort(checks.begin() + earlier, checks.end(),
-                   [](const auto& one, const auto& other) { return one->key() < other->key(); });
+  std::ranges::sort(checks.begin() + earlier, checks.end(), {},
+                    [](const auto& check) { return std::pair(check->key(), check->setting()); });
 }
 
 }  // namespace topicgate::policy

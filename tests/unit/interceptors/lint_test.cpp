@@ -110,10 +110,10 @@ TEST_CASE("only the rules that may share a topic are compared") {
   std::vector<Rule> rules;
   for (int team = 0; team < 1000; ++team) {
     const std::string name = std::to_string(team);
-    rules.push_back(
-        {.name = name,
-         .include_topics = regexes({"team" + name + "[.](a|b).*", ".*-of-" + name + "-x?"}),
-         .forced = {{"flush.ms", name}}});
+    rules.push_back({.name = name,
+                     .include_topics =
+                         regexes({"team" + name + "[.](a|b).*", "[a-z]{1}\\d*-of-" + name + "-x?"}),
+                     .forced = {{"flush.ms", name}}});
   }
   const std::vector<SampledRule> sampled(rules.begin(), rules.end());
   CHECK(find_likely_overlaps(sampled, 1).positions.empty());
