@@ -91,6 +91,7 @@ server_deps = [http_dep, prometheus_dep, session_dep]
 server_dep = declare_dependency(
   link_with: static_library('server',
     'admin/admin_server.cpp',
+    'admin/header_skipper.cpp',
     'admin/metrics.cpp',
     'server/address_quota.cpp',
     'server/advertiser.cpp',

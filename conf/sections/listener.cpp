@@ -14,7 +14,8 @@ namespace {
 constexpr auto listen_rows = std::to_array<Setting>({
   {"listen", {Kind::address}, "127.0.0.1:19092", at_start,
    into<&Settings::listener, &ListenerSettings::address>,
-   "Where clients bootstrap. The broker ports are bound on the same host."},
+   "Where clients bootstrap. The broker ports are bound on the same host. The host `[::]` takes "
+   "IPv4 and IPv6, and also works where there is no IPv6."},
   {"advertised.host", {Kind::host}, "(the host of `listen`)", at_start,
    into<&Settings::listener, &ListenerSettings::advertised, &Address::host>,
    "The host that clients are told to connect to. Required where `listen` is a wildcard."},
@@ -102,9 +103,10 @@ void check_zone_part(const std::string& key, const ParsedConfig& config) {
   };
   if (part.size() > longest || std::ranges::any_of(part, is_foreign)) {
     config.error(
-        key, fmt::format(
-                 "{} must be one word of at most {} ASCII characters, without quotes, commas, | or =",
-                 excerpt(part), longest));
+        key,
+        fmt::format(
+            "{} must be one word of at most {} ASCII characters, without quotes, commas, | or =",
+            excerpt(part), longest));
   }
 }
 

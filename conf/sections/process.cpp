@@ -8,7 +8,8 @@ namespace {
 constexpr auto process_rows = std::to_array<Setting>({
   {"admin.listen", {Kind::address}, "(off)", at_start,
    into<&Settings::admin>,
-   "Where `/metrics`, `/livez` and `/readyz` are served."},
+   "Where `/metrics`, `/livez` and `/readyz` are served. A request may follow a PROXY protocol "
+   "v2 header."},
   {"num.network.threads", range(1, 256), "(from the CPU quota, at most 4)", at_start,
    into<&Settings::network_threads>,
    "Worker threads."},

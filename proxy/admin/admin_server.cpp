@@ -9,7 +9,6 @@ namespace topicgate {
 namespace {
 
 constexpr unsigned most_admin_connections = 128;
-constexpr unsigned admin_idle_seconds = 3;
 
 struct HttpReply {
   unsigned status;
@@ -47,7 +46,7 @@ AdminServer::AdminServer(Pages pages)
       daemon_(MHD_start_daemon(
           MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET, 0, nullptr,
           nullptr, on_http_request, &pages_, MHD_OPTION_CONNECTION_LIMIT, most_admin_connections,
-          MHD_OPTION_CONNECTION_TIMEOUT, admin_idle_seconds, MHD_OPTION_END)) {
+          MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds, MHD_OPTION_END)) {
   if (daemon_ == nullptr) throw std::runtime_error("cannot serve HTTP on admin.listen");
 }
 

@@ -18,6 +18,8 @@ class AdminServer {
     std::function<bool()> ready;
   };
 
+  static constexpr unsigned idle_seconds = 3;
+
   explicit AdminServer(Pages pages);
   AdminServer(const AdminServer&) = delete;
   AdminServer& operator=(const AdminServer&) = delete;

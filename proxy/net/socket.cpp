@@ -65,6 +65,8 @@ Resolution resolve(const conf::Address& address, bool literal_only) {
 Fd bind_to(const SocketAddress& address) {
   Fd socket = open_socket(address);
   set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+  // So that [::] takes both families, whatever net.ipv6.bindv6only says.
+  if (address.any.sa_family == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
   check_call(::bind(socket.get(), &address.any, sizeof address));
   return socket;
 }

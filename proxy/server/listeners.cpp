@@ -2,13 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <system_error>
 
 namespace topicgate {
 namespace {
 
+bool kernel_lacks_ipv6() {
+  return Fd(::socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)).get() < 0 && errno == EAFNOSUPPORT;
+}
+
+// [::] shows an IPv4 client as ::ffff:10.0.0.1. Logs and audit records name it as 0.0.0.0 would.
+SocketAddress unmapped(const SocketAddress& peer) {
+  if (peer.any.sa_family != AF_INET6 || !IN6_IS_ADDR_V4MAPPED(&peer.v6.sin6_addr)) return peer;
+  SocketAddress ipv4;
+  ipv4.v4 = {.sin_family = AF_INET, .sin_port = peer.v6.sin6_port};
+  std::memcpy(&ipv4.v4.sin_addr, &peer.v6.sin6_addr.s6_addr[12], sizeof ipv4.v4.sin_addr);
+  return ipv4;
+}
+
+// [::] means every family that there is.
 SocketAddress address_to_bind(std::string_view setting, const conf::Address& address) {
-  const Resolution resolution = resolve(address);
+  const Resolution resolution =
+      resolve(address.is_wildcard() && kernel_lacks_ipv6() ? conf::Address{"0.0.0.0", address.port}
+                                                           : address);
   if (resolution.addresses.empty()) {
     throw std::runtime_error(
         fmt::format("cannot listen on {} ({}): {}", address.text(), setting, resolution.error));
@@ -32,9 +49,12 @@ Listeners::Listeners(Loop& loop, const conf::Settings& settings, Callbacks callb
     : loop_(loop), callbacks_(std::move(callbacks)) {
   open_client_ports(settings.listener);
   if (!settings.admin) return;
+  const auto on_accepted = [this](Fd socket, const SocketAddress& peer) {
+    admin_headers_.adopt(std::move(socket), peer);
+  };
   admin_port_.emplace(
       loop, open_port(listen_on, "admin.listen", address_to_bind("admin.listen", *settings.admin)),
-      Acceptor::Callbacks{callbacks_.on_admin, callbacks_.on_starved});
+      Acceptor::Callbacks{on_accepted, callbacks_.on_starved});
 }
 
 void Listeners::open_client_ports(const conf::ListenerSettings& settings) {
@@ -77,7 +97,7 @@ void Listeners::close_to_clients() {
 
 void Listeners::add(Fd socket, std::optional<std::int32_t> node_id) {
   const auto on_accepted = [this, node_id](Fd client, const SocketAddress& peer) {
-    callbacks_.on_client({std::move(client), peer, node_id});
+    callbacks_.on_client({std::move(client), unmapped(peer), node_id});
   };
   client_ports_.emplace_back(loop_, std::move(socket),
                              Acceptor::Callbacks{on_accepted, callbacks_.on_starved});

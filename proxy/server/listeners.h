@@ -5,6 +5,7 @@
 #include <list>
 #include <optional>
 
+#include "proxy/admin/header_skipper.h"
 #include "proxy/net/acceptor.h"
 #include "proxy/net/mailbox.h"
 #include "proxy/server/connection.h"
@@ -36,6 +37,7 @@ class Listeners {
   std::optional<SocketAddress> spare_address_;
   Fd refusing_;  // bound, so that no other program answers on the port of undeclared brokers
   std::list<Acceptor> client_ports_;
+  HeaderSkipper admin_headers_{loop_, callbacks_.on_admin};
   std::optional<Acceptor> admin_port_;
   Mailbox mailbox_{loop_};
 };

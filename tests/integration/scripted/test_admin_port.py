@@ -1,7 +1,7 @@
 """/metrics, /livez and /readyz."""
 
 from harness.messages import raw_request
-from harness.specimens import TIERING, create, echo, echoed
+from harness.specimens import TIERING, create, echo, echoed, proxy_header
 from harness.waiting import wait_until
 from harness.wire import Client
 
@@ -61,3 +61,25 @@ def test_stalled_and_garbled_requests_do_not_block_it(start, connect, stack):
     assert proxy.get("/readyz")[0] == 200
     connect(proxy).ping()
     proxy.stop()
+
+
+def test_a_health_check_may_follow_a_proxy_header(start):
+    proxy = start()
+    local = proxy_header("192.0.2.7", 4321, command=0, extra=b"\xea\0\1x")
+    for header in (proxy_header("192.0.2.7", 4321), local):
+        stream = header + b"GET /readyz HTTP/1.0\r\n\r\n"
+        for cut in (0, 1, 12, 20, len(header), len(stream)):
+            with Client(proxy.admin_port, preamble=stream[:cut]) as balancer:
+                # By the end of a later request, the first piece has been read.
+                assert proxy.get("/livez")[0] == 200
+                balancer.send(stream[cut:])
+                assert balancer.read_to_end().startswith(b"HTTP/1.1 200")
+
+
+def test_a_bad_or_unfinished_header_ends_its_connection(start, stack):
+    proxy = start()
+    header = proxy_header("192.0.2.7", 4321)
+    openings = [b"", header[:20], header[:12] + b"\x31" + header[13:]]
+    clients = [stack.enter_context(Client(proxy.admin_port, preamble=each)) for each in openings]
+    proxy.assert_idle()
+    assert [client.read_to_end() for client in clients] == [b""] * 3
