@@ -12,17 +12,27 @@ namespace {
 
 class SummaryReader {
  public:
-  explicit SummaryReader(Reader& reader) : reader_(reader) {}
+  // While it only measures, it leaves lists and structs empty.
+  SummaryReader(Reader reader, bool measuring) : reader_(reader), measuring_(measuring) {}
 
-  Summary message(const std::vector<Field>& fields) {
-    Summary summary = object(fields);
-    if (!ok()) summary = nullptr;
+  Summary message(ByteView frame, std::vector<Field> Schema::* direction) {
+    const Schema* schema = schema_of(reader_.api());
+    if (schema == nullptr || !is_whole_frame(frame) ||
+        !has_layout(reader_.api(), reader_.version())) {
+      return nullptr;
+    }
+    Summary summary = object(schema->*direction);
+    if (!reader_.ok()) summary = nullptr;
     return summary;
   }
 
- private:
-  [[nodiscard]] bool ok() const { return reader_.ok() && entries_ <= max_summary_entries; }
+  SummarySize size_of(ByteView frame, std::vector<Field> Schema::* direction) {
+    size_.memory = frame.size();  // for the texts
+    message(frame, direction);
+    return size_;
+  }
 
+ private:
   template <class Value>
   Value next() {
     Value value{};
@@ -32,11 +42,11 @@ class SummaryReader {
 
   // NOLINTBEGIN(misc-no-recursion): as deep as the schema, whatever the input
   Summary object(const std::vector<Field>& fields) {
-    Summary members = Summary::object();
+    Summary members = measuring_ ? Summary() : Summary::object();
     for (const Field& field : fields) {
       if (!field.versions.contains(reader_.version())) continue;
       Summary member = value(field);
-      if (!member.is_discarded()) members[field.name] = std::move(member);
+      if (!measuring_ && !member.is_discarded()) members[field.name] = std::move(member);
     }
     reader_.skip_tags();
     return members;
@@ -45,17 +55,20 @@ class SummaryReader {
   Summary list(const Field& field) {
     const std::optional<std::size_t> size = reader_.nullable_list_size();
     if (!size) return nullptr;
-    entries_ += *size;
     Summary entries = Summary::array();
-    while (entries.size() < *size && ok()) {
-      entries.push_back(field.type == Field::Type::structs ? object(field.members)
-                                                           : value(field.members.front()));
+    for (std::size_t left = *size; left > 0 && reader_.ok(); --left) {
+      ++size_.entries;
+      Summary entry =
+          field.type == Field::Type::structs ? object(field.members) : value(field.members.front());
+      if (!measuring_) entries.push_back(std::move(entry));
     }
     return entries;
   }
 
   Summary value(const Field& field) {
     using enum Field::Type;
+    constexpr std::size_t bytes_per_value = 128;
+    size_.memory += bytes_per_value;
     switch (field.type) {
       case boolean:
         return next<bool>();
@@ -88,37 +101,47 @@ class SummaryReader {
   }
   // NOLINTEND(misc-no-recursion)
 
-  Reader& reader_;
-  std::size_t entries_ = 0;
+  Reader reader_;
+  const bool measuring_;
+  SummarySize size_;
 };
 
-Summary summarize(ByteView frame, Reader reader, std::vector<Field> Schema::* direction) {
-  const Schema* schema = schema_of(reader.api());
-  if (schema == nullptr || !is_whole_frame(frame) || !has_layout(reader.api(), reader.version())) {
-    return nullptr;
-  }
-  return SummaryReader(reader).message(schema->*direction);
+Reader request_body(ByteView frame) {
+  RequestHeader header;
+  return open_request(frame, header);
+}
+
+Reader response_body(ByteView frame, Format format) {
+  ResponseHeader header;
+  return open_response(frame, format, header);
 }
 
 }  // namespace
 
 Summary summarize_request(ByteView frame) {
-  RequestHeader header;
-  return summarize(frame, open_request(frame, header), &Schema::request);
+  return SummaryReader(request_body(frame), false).message(frame, &Schema::request);
 }
 
 Summary summarize_response(ByteView frame, Api api, std::int16_t version) {
-  ResponseHeader header;
-  return summarize(frame, open_response(frame, {api, version}, header), &Schema::response);
+  return SummaryReader(response_body(frame, {api, version}), false)
+      .message(frame, &Schema::response);
 }
 
-bool is_commit_of_member(ByteView frame) {
-  RequestHeader header;
-  Reader reader = open_request(frame, header);
-  std::int32_t generation = -1;
-  reader.skip_string();
-  reader.since(1, generation);
-  return generation >= 0;
+SummarySize measure_request_summary(ByteView frame) {
+  return SummaryReader(request_body(frame), true).size_of(frame, &Schema::request);
+}
+
+SummarySize measure_response_summary(ByteView frame, Api api, std::int16_t version) {
+  return SummaryReader(response_body(frame, {api, version}), true)
+      .size_of(frame, &Schema::response);
+}
+
+CommitHead read_commit_head(ByteView frame) {
+  Reader reader = request_body(frame);
+  CommitHead head;
+  reader.fields(head.group_id);
+  reader.since(1, head.generation);
+  return head;
 }
 
 std::string text_of(const Uuid& id) {

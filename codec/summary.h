@@ -14,16 +14,24 @@ namespace topicgate::codec {
 
 using Summary = nlohmann::ordered_json;
 
-// Of all lists in one message. A controller takes 10,000 changes in one request.
-constexpr std::size_t max_summary_entries = 30'000;
-
-// Each gives null if the frame is malformed, has too many entries or has no schema in its version.
+// Each gives null if the frame is malformed, or has no schema in its version.
 [[nodiscard]] Summary summarize_request(ByteView frame);
 [[nodiscard]] Summary summarize_response(ByteView frame, Api api, std::int16_t version);
 
-// Whether an OffsetCommit comes from a member of its group, and not from a tool that moves the
-// group. It reads only the first fields. False if they cannot be read.
-[[nodiscard]] bool is_commit_of_member(ByteView frame);
+// How large a summary would be, found without making it.
+struct SummarySize {
+  std::size_t entries = 0;  // of all lists
+  std::size_t memory = 0;
+};
+[[nodiscard]] SummarySize measure_request_summary(ByteView frame);
+[[nodiscard]] SummarySize measure_response_summary(ByteView frame, Api api, std::int16_t version);
+
+// The first fields of an OffsetCommit.
+struct CommitHead {
+  std::string group_id;
+  std::int32_t generation = -1;  // negative unless a member of the group sends it
+};
+[[nodiscard]] CommitHead read_commit_head(ByteView frame);
 
 // As Kafka prints it: URL-safe Base64 without padding.
 [[nodiscard]] std::string text_of(const Uuid& id);

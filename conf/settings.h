@@ -123,6 +123,7 @@ struct Settings {
   std::shared_ptr<const policy::Policy> policy;
   AutoCreate auto_create{};
   bool audit_only{};
+  bool audit_all{};  // audit.scope=all
 
   std::vector<std::string> warnings;          // to show at start and after a reload
   std::map<std::string, std::string> values;  // as text, to tell what a reload changed

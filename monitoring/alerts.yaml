@@ -57,6 +57,12 @@ groups:
         annotations:
           summary: "The {{ $labels.side }} certificate of {{ $labels.instance }} has under 14 days."
 
+      - alert: TopicgateExemptionExpiring
+        expr: 0 < topicgate_exemption_remaining_seconds < 3 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The exemption {{ $labels.exemption }} of {{ $labels.instance }} ends within 3 days."
+
       # The other limits only slow a connection, or end one whose client has stalled.
       - alert: TopicgateLimitReached
         expr: >-

@@ -130,3 +130,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: b}
             exp_annotations: {summary: b had to decide without knowing the brokers' settings.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'topicgate_exemption_remaining_seconds{instance="a", exemption="soon"}', values: 90000x1}
+      - {series: 'topicgate_exemption_remaining_seconds{instance="a", exemption="later"}', values: 900000x1}
+      - {series: 'topicgate_exemption_remaining_seconds{instance="a", exemption="ended"}', values: 0x1}
+    alert_rule_test:
+      - alertname: TopicgateExemptionExpiring
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, exemption: soon}
+            exp_annotations: {summary: The exemption soon of a ends within 3 days.}

@@ -38,6 +38,10 @@ constexpr auto process_rows = std::to_array<Setting>({
   {"log.rate.limit", from(1), "20", at_start,
    into<&Settings::log, &LogSettings::lines_per_second>,
    "Log lines per second that clients can cause. The rest are dropped and counted."},
+  {"audit.scope", one_of("changes,all"), "changes", on_reload,
+   into<&Settings::audit_all>,
+   "`changes` records what the policy changed, refused or warned about. `all` also records every "
+   "request that changes topics, configs, ACLs, quotas, credentials or groups."},
   {"audit.queue.max.bytes", from(1), "16777216", at_start,
    into<&Settings::log, &LogSettings::audit_queue_bytes>,
    "Audit records held while stdout is blocked. The rest are dropped and counted."},

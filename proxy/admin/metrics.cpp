@@ -3,6 +3,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 
@@ -21,6 +22,7 @@ class Page {
     add_traffic();
     add_requests();
     add_policy();
+    add_exemptions();
     add_profile();
     add_health();
     return prometheus::TextSerializer().Serialize(families_);
@@ -103,6 +105,15 @@ class Page {
     counter("audit_records_total", "Audit records written, or dropped as their reader stalled.");
     add(observed_.audit_records.written, {{"result", "written"}});
     add(observed_.audit_records.dropped, {{"result", "dropped"}});
+  }
+
+  void add_exemptions() {
+    const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    gauge("exemption_remaining_seconds", "Time until an exemption ends; 0 once it has.");
+    for (const policy::Exemption& exemption : observed_.exemptions) {
+      if (!exemption.until) continue;
+      add((std::max(*exemption.until, now) - now).count(), {{"exemption", exemption.name}});
+    }
   }
 
   void add_profile() {

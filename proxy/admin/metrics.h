@@ -3,10 +3,12 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "interceptors/options.h"
 #include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/observe/counters.h"
@@ -29,6 +31,7 @@ struct Observations {
   std::size_t known_brokers;
   OwnProfile::Reading own_profile;
   std::optional<Time> profile_saved_at;
+  std::span<const policy::Exemption> exemptions;
   std::uint64_t reload_successes;
   std::uint64_t reload_failures;
   bool last_reload_failed;

@@ -3,7 +3,7 @@
 namespace topicgate {
 
 void Audit::record(const AuditedRequest& request, const Verdict& verdict) {
-  if (verdict.noteworthy()) {
+  if (verdict.noteworthy(request)) {
     const bool dropped = !writer_.write(audit_line(request, verdict));
     if (!dropping_.exchange(dropped) && dropped) {
       log_.limited(

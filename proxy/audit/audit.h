@@ -1,4 +1,5 @@
-// The audit trail on stdout: one JSON line for each item that was changed, refused or warned about.
+// The audit trail on stdout: one JSON line for each item that was changed, refused or warned about,
+// and under audit.scope=all for each that went to the broker.
 #pragma once
 
 #include <atomic>

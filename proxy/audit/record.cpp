@@ -2,15 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "proxy/audit/secrets.h"
 #include "proxy/observe/json_line.h"
 
 namespace topicgate {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// Every line repeats the client id, so a long one would multiply a request's size.
-constexpr std::size_t longest_client_text = 1024;
 
 Json client_text(const std::optional<std::string>& text) {
   return text ? Json(text->substr(0, longest_client_text)) : Json();
@@ -34,6 +32,11 @@ std::string_view delivery_of(const Verdict& verdict) {
   return verdict.sent ? "disconnected" : "not_sent";
 }
 
+Json broker_message_of(const Verdict& verdict) {
+  if (!verdict.answer || !verdict.answer->message) return {};
+  return verdict.holds_secret ? Json(hidden_text) : client_text(verdict.answer->message);
+}
+
 Json audit_record(const AuditedRequest& request, const Verdict& verdict) {
   const policy::Decision& decision = verdict.decision;
   Json record;
@@ -43,7 +46,8 @@ Json audit_record(const AuditedRequest& request, const Verdict& verdict) {
   record["principal"] = client_text(request.caller.principal);
   record["api"] = codec::name_of(request.api);
   record["api_version"] = request.version;
-  record["resource_type"] = resource_type_of(verdict.kind);
+  record["resource_type"] =
+      verdict.resource_type.empty() ? resource_type_of(verdict.kind) : verdict.resource_type;
   record["resource"] = client_text(verdict.name);
   record["mode"] = request.audit_only ? "audit" : "enforce";
   record["validate_only"] = request.validate_only;
@@ -58,19 +62,24 @@ Json audit_record(const AuditedRequest& request, const Verdict& verdict) {
     entry["setting"] = change.setting;
   }
   record["warnings"] = decision.warnings;
+  record["exemptions"] = decision.exemptions;
   record["error_code"] = decision.error_code;
   record["message"] = verdict.refused() ? Json(decision.message) : Json();
   record["delivery"] = delivery_of(verdict);
   record["broker_error_code"] =
       verdict.answer && verdict.answer->error_code ? Json(*verdict.answer->error_code) : Json();
-  record["broker_message"] = verdict.answer ? client_text(verdict.answer->message) : Json();
+  record["broker_message"] = broker_message_of(verdict);
   return record;
 }
 
 }  // namespace
 
 std::string audit_line(const AuditedRequest& request, const Verdict& verdict) {
-  return json_line(audit_record(request, verdict));
+  // The details are JSON already, and go in before the closing brace.
+  std::string line = json_line(audit_record(request, verdict));
+  line.insert(line.size() - 1,
+              R"(,"details":)" + (verdict.details.empty() ? "null" : verdict.details));
+  return line;
 }
 
 }  // namespace topicgate

@@ -1,14 +1,19 @@
 // What an audit record says about one item of a request.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "codec/api.h"
 #include "interceptors/decision.h"
 
 namespace topicgate {
+
+// Every line repeats the client id, so a long one would multiply a request's size.
+constexpr std::size_t longest_client_text = 1024;
 
 // What the items of one request share.
 struct AuditedRequest {
@@ -18,6 +23,7 @@ struct AuditedRequest {
   std::int16_t version = 0;
   bool audit_only = false;
   bool validate_only = false;
+  bool audit_all = false;
 };
 
 struct BrokerAnswer {
@@ -32,12 +38,15 @@ struct Verdict {
   policy::Decision decision;
   bool sent = false;
   bool delivery_unknown = false;  // it was recorded as it was sent, and its reply is not read
+  bool holds_secret = false;      // which the broker's message may repeat
   std::optional<BrokerAnswer> answer;
+  std::string_view resource_type;  // for what has no `kind`
+  std::string details;             // as details.h writes them, under audit.scope=all
 
   [[nodiscard]] bool refused() const { return decision.outcome == policy::Outcome::refused; }
   [[nodiscard]] bool rewritten() const { return decision.outcome == policy::Outcome::rewritten; }
-  [[nodiscard]] bool noteworthy() const {
-    return refused() || rewritten() || !decision.warnings.empty();
+  [[nodiscard]] bool noteworthy(const AuditedRequest& request) const {
+    return refused() || rewritten() || !decision.warnings.empty() || (sent && request.audit_all);
   }
 };
 

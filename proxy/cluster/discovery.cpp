@@ -52,6 +52,24 @@ ServerChecks::Outlook Discovery::check(const conf::Address& address,
   return checks_.check(address, tls_, std::move(callback));
 }
 
+ClusterClient Discovery::connect() {
+  std::unique_lock lock(mutex_);
+  const TlsSide tls = tls_;
+  lock.unlock();
+  std::string failure;
+  for (const conf::Address& address : directory_.entry_points()) {
+    try {
+      ClusterClient client(address, tls.context.get(), settings_.connect_timeout);
+      client.log_in(login_);
+      return client;
+    } catch (const ClientError& error) {
+      if (error.kind == ClientError::Kind::login) throw;  // the others would say the same
+      failure = error.what();
+    }
+  }
+  throw std::runtime_error(failure);
+}
+
 bool Discovery::stop(conf::Milliseconds patience) {
   std::unique_lock lock(mutex_);
   stopping_ = true;

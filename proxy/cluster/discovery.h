@@ -32,6 +32,8 @@ class Discovery {
   void refresh(std::function<void()> callback);
   [[nodiscard]] ServerChecks::Outlook check(const conf::Address& address,
                                             ServerChecks::Callback callback);
+  // A connection to any broker, with topicgate's own login. It blocks, and throws if there is none.
+  [[nodiscard]] ClusterClient connect();
   // False if a probe is still stuck in the network after that long.
   [[nodiscard]] bool stop(conf::Milliseconds patience);
 

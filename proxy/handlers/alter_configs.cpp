@@ -1,5 +1,6 @@
 #include "codec/messages/alter_configs.h"
 
+#include "proxy/audit/secrets.h"
 #include "proxy/handlers/handlers.h"
 #include "proxy/handlers/item_request.h"
 
@@ -28,6 +29,12 @@ struct ConfigChanges : TopicItems {
 
   static void apply(const policy::Decision& decision, Request::Resource& resource) {
     if (decision.outcome == policy::Outcome::rewritten) replace_configs(resource.configs, decision);
+  }
+
+  // Only a broker has secret configs. Other resources refuse an unknown key, by its name alone.
+  static bool holds_secret(const Request::Resource& resource) {
+    return key(resource).first == policy::ResourceKind::broker &&
+           !std::ranges::all_of(resource.configs, is_public_config, &Request::Config::name);
   }
 
   static Reply::Result refuse(const Request::Resource& resource, std::int16_t code,

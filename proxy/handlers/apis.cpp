@@ -1,5 +1,6 @@
 #include "proxy/handlers/apis.h"
 
+#include "interceptors/options.h"
 #include "proxy/handlers/handlers.h"
 
 namespace topicgate {
@@ -12,6 +13,37 @@ Handler always(const SessionState&, const RequestHead&) {
 
 constexpr ApiRow judged_by(codec::Api api, decltype(ApiRow::choose) choose) {
   return {.api = api, .choose = choose, .judged = true};
+}
+
+template <Handler handler>
+Handler unless_unseen(const SessionState& state, const RequestHead& head) {
+  const conf::Settings& settings = *state.context.settings;
+  return settings.audit_all || !state.context.apis.only_records(head.api, settings) ? handler
+                                                                                    : nullptr;
+}
+
+// While `has_no_say` holds, the request is recorded under audit.scope=all, and else passes unseen.
+template <Handler handler>
+constexpr ApiRow judged_unless(codec::Api api, decltype(ApiRow::only_recorded) has_no_say) {
+  return {
+      .api = api, .choose = unless_unseen<handler>, .judged = true, .only_recorded = has_no_say};
+}
+
+template <Handler handler = record_request>
+constexpr ApiRow recorded(codec::Api api) {
+  return judged_unless<handler>(api, [](const conf::Settings&) { return true; });
+}
+
+bool any_topic_may_go(const conf::Settings& settings) {
+  return !settings.policy->judges(policy::Removal{});
+}
+
+bool any_records_may_go(const conf::Settings& settings) {
+  return !settings.policy->judges(policy::Removal{.records_only = true});
+}
+
+bool any_feature_may_change(const conf::Settings& settings) {
+  return settings.policy->options().dlq_level != policy::DlqLevel::strict;
 }
 
 }  // namespace
@@ -49,6 +81,23 @@ const ApiTable& handled_apis() {
           {share_fetch, nullptr, walk_to_tail},
           {share_acknowledge, nullptr, check_tail},
           judged_by(streams_group_heartbeat, choose_for_streams_heartbeat),
+          judged_unless<judge_delete_topics>(delete_topics, any_topic_may_go),
+          judged_unless<judge_delete_records>(delete_records, any_records_may_go),
+          judged_unless<judge_update_features>(update_features, any_feature_may_change),
+          recorded<record_offset_commit>(offset_commit),
+          recorded(create_acls),
+          recorded(delete_acls),
+          recorded(alter_replica_log_dirs),
+          recorded(create_delegation_token),
+          recorded(renew_delegation_token),
+          recorded(expire_delegation_token),
+          recorded(delete_groups),
+          recorded(elect_leaders),
+          recorded(offset_delete),
+          recorded(alter_client_quotas),
+          recorded(alter_user_scram_credentials),
+          recorded(alter_share_group_offsets),
+          recorded(delete_share_group_offsets),
       },
       {.bare_sasl_token = relay_bare_token,
        .unreadable_api_versions = refuse_api_versions,

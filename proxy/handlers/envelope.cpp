@@ -15,7 +15,7 @@ Task<> refuse_envelope(Exchange& exchange) {
   verdict.sent = true;
   codec::UnchangedReply unchanged;
   co_await exchange.round_trip_or_stream(exchange.take_frame(), 0, unchanged);
-  verdict.answer = {std::nullopt};
+  verdict.answer = BrokerAnswer{std::nullopt};
 }
 
 }  // namespace topicgate

@@ -22,6 +22,12 @@ Task<> judge_create_topics(Exchange& exchange);
 Task<> judge_alter_configs(Exchange& exchange);
 Task<> judge_create_partitions(Exchange& exchange);
 Task<> judge_reassignments(Exchange& exchange);
+Task<> judge_delete_topics(Exchange& exchange);
+Task<> judge_delete_records(Exchange& exchange);
+Task<> judge_update_features(Exchange& exchange);
+
+Task<> record_request(Exchange& exchange);
+Task<> record_offset_commit(Exchange& exchange);
 
 Task<> refuse_envelope(Exchange& exchange);
 

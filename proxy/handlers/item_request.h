@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "codec/errors.h"
+#include "proxy/audit/details.h"
 #include "proxy/handlers/review.h"
 
 namespace topicgate {
@@ -24,7 +25,14 @@ namespace topicgate {
 struct TopicItems {
   static constexpr bool allows_repeats = false;
   static ItemKey key(const auto& named) { return {policy::ResourceKind::topic, named.name}; }
+  // Looks up what the other members need to know about the items.
+  static Task<> prepare(Exchange&, const auto& /*items*/, FactFinder&) { co_return; }
+  // For what the policy cannot know about an item.
+  static void overrule(const auto&, policy::Decision&) {}
   static void apply(const policy::Decision&, auto&) {}
+  static bool holds_secret(const auto&) { return false; }
+  // The last step before a verdict is recorded.
+  static void finish(Verdict&) {}
   // For each item of a request that was enforced, and more than a validation. On any thread.
   static void on_settled(const Verdict&, HandlerServices&) {}
   static BrokerAnswer answer_of(const auto& result) {
@@ -33,26 +41,27 @@ struct TopicItems {
   static void reword(auto& result, const std::string& text) { result.error_message = text; }
 };
 
-// How one API spells its items and results.
+// How one API spells its items and results. Each request has a shape of its own.
 template <class Shape>
-concept ItemShape = requires(typename Shape::Request request, typename Shape::Reply reply,
-                             const policy::Decision& decision, const std::string& text) {
-  // The kind and name by which clients match an item and its result.
-  { Shape::key(Shape::items(request).front()) } -> std::same_as<ItemKey>;
-  { Shape::key(Shape::results(reply).front()) } -> std::same_as<ItemKey>;
-  // Whether a broker takes one key twice.
-  { Shape::allows_repeats } -> std::convertible_to<bool>;
-  Shape::to_policy(Shape::items(request).front(), codec::Api{});
-  Shape::apply(decision, Shape::items(request).front());  // writes a rewrite into the item
-  Shape::results(reply).push_back(
-      Shape::refuse(Shape::items(request).front(), decision.error_code, text));
-  { Shape::answer_of(Shape::results(reply).front()) } -> std::same_as<BrokerAnswer>;
-  Shape::reword(Shape::results(reply).front(), text);
-};
+concept ItemShape =
+    requires(Shape shape, typename Shape::Request request, typename Shape::Reply reply,
+             const policy::Decision& decision, const std::string& text) {
+      // The kind and name by which clients match an item and its result.
+      { shape.key(Shape::items(request).front()) } -> std::same_as<ItemKey>;
+      { shape.key(Shape::results(reply).front()) } -> std::same_as<ItemKey>;
+      // Whether a broker takes one key twice.
+      { Shape::allows_repeats } -> std::convertible_to<bool>;
+      shape.to_policy(Shape::items(request).front(), codec::Api{});
+      Shape::apply(decision, Shape::items(request).front());  // writes a rewrite into the item
+      Shape::results(reply).push_back(
+          Shape::refuse(Shape::items(request).front(), decision.error_code, text));
+      { shape.answer_of(Shape::results(reply).front()) } -> std::same_as<BrokerAnswer>;
+      Shape::reword(Shape::results(reply).front(), text);
+    };
 
-// The memory of the copies that the policy makes of an item while it decides.
+// The memory of the copies that the policy and the audit make of an item while it is decided.
 template <class Item>
-[[nodiscard]] std::size_t working_memory(const Item& item) {
+[[nodiscard]] std::size_t working_memory(const Item& item, bool with_details) {
   constexpr std::size_t copies = 5;
   constexpr std::size_t bytes_per_config = 128;
   std::size_t bytes = 0;
@@ -60,6 +69,10 @@ template <class Item>
     for (const auto& config : item.configs) {
       bytes += bytes_per_config + config.name.size() + (config.value ? config.value->size() : 0);
     }
+  }
+  if constexpr (requires { item.partitions.size(); }) {
+    constexpr std::size_t bytes_per_partition = 96;
+    if (with_details) bytes += item.partitions.size() * bytes_per_partition;
   }
   return copies * bytes;
 }
@@ -73,7 +86,7 @@ class ItemRequest {
       : exchange_(exchange), request_(std::move(request)), review_(exchange, validate_only()) {}
 
   Task<> handle() {
-    // What was checked is what is sent, so the client's own bytes go out in audit mode alone.
+    // What was checked is what is sent, so the client's own bytes go out only if it is observed.
     if (enforce_) exchange_.drop_frame();
     co_await decide();
     co_await exchange_.compute(size_, [this] { take_out_refused(); });
@@ -92,12 +105,13 @@ class ItemRequest {
     try {
       if (reply) co_await read_and_amend(*reply);
     } catch (const Failure& failure) {
-      if (failure.reason != CloseReason::limit || !refused_.empty()) throw;
+      if ((enforce_ && failure.reason != CloseReason::limit) || !refused_.empty()) throw;
     }
 
     co_await exchange_.for_each(verdicts().size(), [this](std::size_t index) {
       Verdict& verdict = verdicts()[index];
-      if (verdict.sent && !verdict.answer) verdict.answer = {std::nullopt};
+      if (verdict.sent && !verdict.answer) verdict.answer = BrokerAnswer{std::nullopt};
+      shape_.finish(verdict);
       if (enforce_ && !validate_only()) Shape::on_settled(verdict, exchange_.services());
     });
     co_await review_.record();
@@ -128,11 +142,13 @@ class ItemRequest {
   Task<> decide() {
     std::size_t working = 0;
     co_await exchange_.compute(size_, [&] {
-      for (const auto& item : items()) working = std::max(working, working_memory(item));
+      for (const auto& item : items())
+        working = std::max(working, working_memory(item, audit_all_));
     });
     co_await exchange_.charge(working + items().size() * sizeof(std::size_t));
+    co_await shape_.prepare(exchange_, items(), review_.facts());
     co_await review_.decide(
-        items().size(), [this](std::size_t index) { return Shape::key(items()[index]); },
+        items().size(), [this](std::size_t index) { return shape_.key(items()[index]); },
         std::bind_front(&ItemRequest::decide_item, this));
     exchange_.release(working);
     co_await exchange_.charge(growth_);
@@ -140,9 +156,16 @@ class ItemRequest {
 
   policy::Decision decide_item(std::size_t index, const policy::Inquiry& inquiry) {
     auto& item = items()[index];
-    policy::Decision decision =
-        exchange_.settings().policy->decide(Shape::to_policy(item, exchange_.api()), inquiry);
-    if (enforce_ && decision.needs.empty() && decision.outcome != policy::Outcome::refused) {
+    policy::Decision decision;
+    if (!exchange_.only_records()) {
+      decision =
+          exchange_.settings().policy->decide(shape_.to_policy(item, exchange_.api()), inquiry);
+      shape_.overrule(item, decision);
+    }
+    if (!decision.needs.empty()) return decision;
+    verdicts()[index].holds_secret = Shape::holds_secret(item);
+    if (audit_all_) verdicts()[index].details = details_of(item);
+    if (enforce_ && decision.outcome != policy::Outcome::refused) {
       Shape::apply(decision, item);
       for (const policy::Change& change : decision.changes) {
         constexpr std::size_t bytes_per_change = 32;
@@ -214,10 +237,10 @@ class ItemRequest {
   std::size_t take_answers(Reply& reply) {
     std::size_t reworded = 0;
     for (auto& result : Shape::results(reply)) {
-      const auto copies = copies_of(Shape::key(result));
+      const auto copies = copies_of(shape_.key(result));
       if (copies.empty() || verdicts()[copies.front()].answer) continue;
       for (const std::size_t index : copies) {
-        if (verdicts()[index].sent) verdicts()[index].answer = Shape::answer_of(result);
+        if (verdicts()[index].sent) verdicts()[index].answer = shape_.answer_of(result);
       }
       const Verdict& first = verdicts()[copies.front()];
       if (first.rewritten() && first.answer->error_code != codec::error::none) {
@@ -237,13 +260,15 @@ class ItemRequest {
       results.push_back(Shape::refuse(item, decision.error_code, decision.message));
     }
     std::ranges::stable_sort(results, {}, [this](const auto& result) {
-      const auto copies = copies_of(Shape::key(result));
+      const auto copies = copies_of(shape_.key(result));
       return copies.empty() ? by_key_.size() : copies.front();
     });
   }
 
   Exchange& exchange_;
-  const bool enforce_ = !exchange_.settings().audit_only;
+  Shape shape_;
+  const bool enforce_ = !exchange_.only_observes();
+  const bool audit_all_ = exchange_.settings().audit_all;
   const std::size_t size_ = exchange_.frame().size();
   codec::Request<Request> request_;
   Review review_;

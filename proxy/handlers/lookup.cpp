@@ -8,6 +8,7 @@
 #include "interceptors/options.h"
 #include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
+#include "proxy/handlers/dlq_lookup.h"
 #include "proxy/handlers/own_request.h"
 #include "proxy/handlers/services.h"
 
@@ -81,22 +82,31 @@ Task<policy::Fact> look_up_cluster(Exchange& exchange) {
   co_return fact;
 }
 
-Task<> look_up_configs(Exchange& exchange, std::span<const std::string> topics,
-                       policy::Facts& facts) {
-  const auto response = co_await describe(exchange, policy::ResourceKind::topic, topics);
+Task<> look_up_configs(Exchange& exchange, policy::Need::Kind kind,
+                       std::span<const std::string> names, policy::Facts& facts) {
+  const bool of_groups = kind == policy::Need::Kind::group_configs;
+  const auto response = co_await describe(
+      exchange, of_groups ? policy::ResourceKind::group : policy::ResourceKind::topic, names);
   co_await exchange.for_each(response.results.size(), [&](std::size_t index) {
     const auto& result = response.results[index];
-    facts[{policy::Need::Kind::topic_configs, result.resource_name}] = fact_of(result);
+    facts[{kind, result.resource_name}] = fact_of(result);
   });
 }
 
-Task<> look_up_replicas(Exchange& exchange, std::span<const std::string> topics,
-                        policy::Facts& facts) {
+Task<policy::Fact> look_up_features(Exchange& exchange) {
+  const codec::ApiVersionsRequest request{"topicgate", "0"};
+  const auto reply = co_await ask(exchange, codec::Api::api_versions, request);
+  auto levels = reply ? codec::finalized_features(*reply) : std::nullopt;
+  co_return levels ? policy::Fact{.features = std::move(*levels)} : unanswered();
+}
+
+Task<> look_up_replicas(Exchange& exchange, policy::Need::Kind kind,
+                        std::span<const std::string> topics, policy::Facts& facts) {
   const codec::MetadataRequest request = metadata_request(topics);
   const auto metadata = co_await ask(exchange, codec::Api::metadata, request);
   if (!metadata) co_return;
   for (const auto& topic : metadata->topics) {
-    policy::Fact& fact = facts[{policy::Need::Kind::topic_replicas, topic.name.value_or("")}];
+    policy::Fact& fact = facts[{kind, topic.name.value_or("")}];
     fact = {topic.error_code};
     for (const auto& partition : topic.partitions) {
       fact.replica_counts[partition.partition_index] =
@@ -119,7 +129,7 @@ FactFinder::FactFinder(Exchange& exchange) : exchange_(exchange), caller_(exchan
 
 Task<> FactFinder::prepare() {
   const conf::UpstreamSettings& upstream = exchange_.settings().upstream;
-  if (!upstream.own_lookups) co_return;
+  if (!upstream.own_lookups || exchange_.only_records()) co_return;
   OwnProfile& own = exchange_.services().own_profile;
   for (bool woken = true; woken && !own.attempted();) {
     own.when_attempted(exchange_.waker());
@@ -129,40 +139,59 @@ Task<> FactFinder::prepare() {
 }
 
 Task<> FactFinder::fetch(const std::set<policy::Need>& needs) {
-  std::map<policy::Need::Kind, std::vector<std::string>> topics;
+  std::map<policy::Need::Kind, std::vector<std::string>> named;
   for (const policy::Need& need : needs) {
     if (!facts_.emplace(need, unanswered()).second) {
       throw std::logic_error("the policy asks for a fact that it has");
     }
-    if (need.kind != policy::Need::Kind::cluster_configs) {
-      topics[need.kind].push_back(need.name);
-      continue;
+    switch (need.kind) {
+      using enum policy::Need::Kind;
+      case cluster_configs:
+        facts_[need] = co_await fetch_cluster();
+        break;
+      case dlq_groups:
+        facts_[need] = co_await look_up_dlq_uses(exchange_);
+        break;
+      case features:
+        facts_[need] = co_await look_up_features(exchange_);
+        break;
+      case topic_configs:
+      case topic_replicas:
+      case group_configs:
+        named[need.kind].push_back(need.name);
     }
-    policy::Fact fact = co_await look_up_cluster(exchange_);
-    if (fact.error_code != codec::error::none &&
-        exchange_.settings().policy->options().saved_profile.topic_defaults.empty()) {
-      exchange_.state().context.counters.profile_misses.add();
-    }
-    facts_[need] = std::move(fact);
   }
-  for (auto& [kind, names] : topics) co_await fetch_topics(kind, std::move(names));
+  for (auto& [kind, names] : named) co_await fetch_named(kind, std::move(names));
+}
+
+Task<policy::Fact> FactFinder::fetch_cluster() {
+  policy::Fact fact = co_await look_up_cluster(exchange_);
+  if (fact.error_code != codec::error::none &&
+      exchange_.settings().policy->options().saved_profile.topic_defaults.empty()) {
+    exchange_.state().context.counters.profile_misses.add();
+  }
+  co_return fact;
 }
 
 // What a reply was charged when it was decoded covers the facts that are made of it.
-Task<> FactFinder::fetch_topics(policy::Need::Kind kind, std::vector<std::string> topics) {
+Task<> FactFinder::fetch_named(policy::Need::Kind kind, std::vector<std::string> names) {
   const auto look_up =
-      kind == policy::Need::Kind::topic_configs ? look_up_configs : look_up_replicas;
+      kind == policy::Need::Kind::topic_replicas ? look_up_replicas : look_up_configs;
   while (true) {
     const std::size_t before = exchange_.charged();
-    co_await look_up(exchange_, topics, facts_);
+    co_await look_up(exchange_, kind, names, facts_);
     topic_bytes_ += exchange_.charged() - std::min(before, exchange_.charged());
-    std::erase_if(topics, [&](const std::string& topic) {
-      return facts_.at({kind, topic}).error_code != codec::error::unknown_topic_or_partition;
+    std::erase_if(names, [&](const std::string& name) {
+      return facts_.at({kind, name}).error_code != codec::error::unknown_topic_or_partition;
     });
-    if (topics.empty() || pauses_for_lag_ == most_pauses_for_lag || exchange_.settings().audit_only)
-      co_return;
-    co_await exchange_.sleep(first_pause_for_lag * (1 << pauses_for_lag_++));
+    if (names.empty() || !co_await pause_for_lag()) co_return;
   }
+}
+
+Task<bool> FactFinder::pause_for_lag() {
+  if (pauses_for_lag_ == most_pauses_for_lag || exchange_.settings().audit_only) co_return false;
+  co_await exchange_.sleep(first_pause_for_lag * (1 << pauses_for_lag_++));
+  co_return true;
 }
 
 // A topic's configs take about 12 KB, so this is a twentieth of a connection's share at most.

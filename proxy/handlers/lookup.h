@@ -22,6 +22,9 @@ class FactFinder {
   // Fetches all that Policy::profile() can use.
   Task<> fetch_profile();
 
+  // Gives a lagging broker some time. False once the request has waited long enough.
+  Task<bool> pause_for_lag();
+
   // How many topics' facts may be held at once, and the call that drops them.
   [[nodiscard]] std::size_t topics_at_a_time() const;
   void forget_topics();
@@ -33,7 +36,8 @@ class FactFinder {
   [[nodiscard]] const policy::Fact* cluster_configs() const;
 
  private:
-  Task<> fetch_topics(policy::Need::Kind kind, std::vector<std::string> topics);
+  Task<policy::Fact> fetch_cluster();
+  Task<> fetch_named(policy::Need::Kind kind, std::vector<std::string> names);
 
   Exchange& exchange_;
   const policy::Caller caller_;

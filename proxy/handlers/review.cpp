@@ -36,7 +36,8 @@ std::size_t heap_of(const std::vector<Entry>& list) {
 std::size_t heap_of(const Verdict& verdict) {
   const policy::Decision& decision = verdict.decision;
   return heap_of(verdict.name) + heap_of(decision.configs) + heap_of(decision.message) +
-         heap_of(decision.decided_by) + heap_of(decision.changes) + heap_of(decision.warnings);
+         heap_of(decision.decided_by) + heap_of(decision.changes) + heap_of(decision.warnings) +
+         heap_of(decision.exemptions) + heap_of(verdict.details);
 }
 
 }  // namespace
@@ -49,7 +50,8 @@ Review::Review(Exchange& exchange, bool validate_only)
                .api = exchange.api(),
                .version = exchange.version(),
                .audit_only = exchange.settings().audit_only,
-               .validate_only = validate_only} {}
+               .validate_only = validate_only,
+               .audit_all = exchange.settings().audit_all} {}
 
 Review::~Review() {
   const SessionState& state = exchange_.state();
@@ -61,9 +63,10 @@ Review::~Review() {
 void Review::record_in_one() {
   const auto left = std::span(verdicts_).subspan(std::exchange(recorded_, verdicts_.size()));
   const auto first = std::ranges::find_if(
-      left, [this](const Verdict& verdict) { return !decided_ || verdict.noteworthy(); });
+      left, [this](const Verdict& verdict) { return !decided_ || verdict.noteworthy(request_); });
   if (first == left.end()) return;
   if (!decided_) first->decision = {};
+  if (first->details.size() > longest_client_text) first->details.clear();
   if (!decided_ || left.size() > 1) {
     first->decision.warnings = {
         fmt::format("The broker did not answer this caller, who had not logged in. This record "
@@ -76,6 +79,11 @@ void Review::record_in_one() {
 Verdict& Review::add(ItemKey key, policy::Decision decision) {
   decided_ = true;
   return verdicts_.emplace_back(Verdict{key.first, std::string(key.second), std::move(decision)});
+}
+
+void Review::adopt(std::vector<Verdict> verdicts) {
+  decided_ = true;
+  verdicts_ = std::move(verdicts);
 }
 
 Task<> Review::decide(std::size_t count, KeyOf key_of, Decide decide) {
@@ -107,6 +115,7 @@ Task<> Review::decide_batch(std::size_t first, std::size_t end, const Decide& de
       verdict.decision = decide(round[position], inquiry);
       needs.insert(verdict.decision.needs.begin(), verdict.decision.needs.end());
       if (verdict.decision.needs.empty()) {
+        verdict.decision.violations = std::vector<policy::Violation>();  // they repeat the message
         memory += heap_of(verdict);
       } else {
         undecided.push_back(round[position]);

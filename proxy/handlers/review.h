@@ -35,6 +35,8 @@ class Review {
   Task<> decide(std::size_t count, KeyOf key_of, Decide decide);
   // For a single item whose decision needs no policy.
   Verdict& add(ItemKey key, policy::Decision decision);
+  // For items that the policy does not judge. They take the place of any earlier ones.
+  void adopt(std::vector<Verdict> verdicts);
   // Call it once the verdicts hold the broker's answers.
   Task<> record();
 

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "proxy/audit/audit.h"
+#include "proxy/cluster/own_dlq_reader.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/handlers/creation_backoff.h"
 #include "proxy/handlers/login_lengths.h"
@@ -16,6 +17,7 @@ struct HandlerServices {
   Log& log;
   Audit& audit;
   OwnProfile& own_profile;
+  OwnDlqReader* own_dlq_reader = nullptr;  // for upstream.lookups=own
   RefusedNames refused_names;
   CreationBackoff creation_backoff;
   LoginLengths login_lengths;

@@ -1,20 +1,35 @@
-// Audit mode blocks nothing, so a request that is past a limit goes on, and the audit says so.
+// A request that is only observed goes on even if it cannot be read, and the audit says so.
 #include <fmt/core.h>
+
+#include <tuple>
 
 #include "proxy/handlers/handlers.h"
 #include "proxy/handlers/services.h"
 
 namespace topicgate {
+namespace {
+
+struct ReportedBeforeLogin {};
+
+}  // namespace
 
 void report_unjudged(SessionState& state, const RequestHead& head, std::string_view cause) {
+  // Many small requests fit into the time before the broker hangs up on a caller with no login.
+  constexpr std::size_t smallest_always_reported = 16 * std::size_t{1024};
+  if (!state.served && !state.login.principal() && head.frame_size < smallest_always_reported) {
+    if (state.find_local<ReportedBeforeLogin>() != nullptr) return;
+    std::ignore = state.local<ReportedBeforeLogin>();
+  }
+  const conf::Settings& settings = *state.context.settings;
   const AuditedRequest request{.client_address = state.client_address,
                                .caller = {std::string(head.client_id), state.login.principal()},
                                .api = head.api,
                                .version = head.version,
-                               .audit_only = true};
+                               .audit_only = settings.audit_only};
   Verdict verdict{.kind = policy::ResourceKind::broker, .sent = true};
   verdict.decision.warnings.push_back(
-      fmt::format("topicgate could not judge this request and forwarded it: {}.", cause));
+      fmt::format("topicgate could not {} this request and forwarded it: {}.",
+                  state.context.apis.only_records(head.api, settings) ? "read" : "judge", cause));
   verdict.delivery_unknown = true;
   state.context.handlers.audit.record(request, verdict);
 }

@@ -147,7 +147,7 @@ void Server::shut_down() {
   }
   log_.info("stopped");
   // A name look-up cannot be interrupted, and its outcome no longer matters.
-  if (!discovery_.stop(patience_with_probe)) {
+  if (!discovery_.stop(patience_with_probe) || !own_dlq_reader_.stop(patience_with_probe)) {
     log_.finish();
     std::_Exit(EXIT_SUCCESS);
   }
@@ -173,6 +173,7 @@ std::string Server::metrics() const {
                         .known_brokers = directory_.known_brokers(),
                         .own_profile = own_profile_.reading(),
                         .profile_saved_at = reloads.runtime.settings->profile_file.saved_at,
+                        .exemptions = reloads.runtime.settings->policy->options().exemptions,
                         .reload_successes = reloads.successes,
                         .reload_failures = reloads.failures,
                         .last_reload_failed = reloads.last_failed,

@@ -61,8 +61,9 @@ class Server {
   const OwnPorts own_ports_{settings_->listener};
   Advertiser advertiser_{settings_->listener, listeners_, log_};
   OwnProfile own_profile_{log_};
-  HandlerServices handlers_{log_, audit_, own_profile_};
   Discovery discovery_;
+  OwnDlqReader own_dlq_reader_{discovery_, log_};
+  HandlerServices handlers_{log_, audit_, own_profile_, &own_dlq_reader_};
   Background background_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<Reloader> reloader_;

@@ -13,6 +13,10 @@
 
 namespace topicgate {
 
+namespace conf {
+struct Settings;
+}
+
 class Exchange;
 struct SessionState;
 
@@ -45,6 +49,9 @@ struct ApiRow {
   bool must_be_readable = true;
   bool judged = false;      // its handler applies the policy, so in audit mode it may be skipped
   bool takes_zone = false;  // its reply names leaders, so client.az applies
+  // Whether the policy has no say in this API under these settings. Its handler then only writes
+  // audit records, so every request passes, whatever its version or size.
+  bool (*only_recorded)(const conf::Settings&) = nullptr;
 };
 
 class ApiTable {
@@ -53,7 +60,7 @@ class ApiTable {
   struct Specials {
     Handler bare_sasl_token;
     Handler unreadable_api_versions;
-    // In audit mode, for a request that goes on although its handler could not deal with it.
+    // For a request that is only observed, and goes on although its handler could not read it.
     void (*report_unjudged)(SessionState&, const RequestHead&, std::string_view cause);
     // Gives a handler that must run before this request is looked at, or null. That handler starts
     // with no frame, and is asked for again when it has finished.
@@ -72,11 +79,18 @@ class ApiTable {
     return row ? &*row : nullptr;
   }
 
-  // Empty where a client may use any version.
-  [[nodiscard]] constexpr std::optional<codec::VersionRange> allowed_versions(
-      codec::Api api) const {
+  [[nodiscard]] bool only_records(codec::Api api, const conf::Settings& settings) const {
     const ApiRow* row = find(api);
-    return row != nullptr && row->must_be_readable ? codec::known_versions(api) : std::nullopt;
+    return row != nullptr && row->only_recorded != nullptr && row->only_recorded(settings);
+  }
+
+  // Empty where a client may use any version.
+  [[nodiscard]] std::optional<codec::VersionRange> allowed_versions(
+      codec::Api api, const conf::Settings& settings) const {
+    const ApiRow* row = find(api);
+    if (row == nullptr || !row->must_be_readable || only_records(api, settings))
+      return std::nullopt;
+    return codec::known_versions(api);
   }
 
   const Specials specials;

@@ -87,8 +87,14 @@ class Exchange {
   [[nodiscard]] policy::Caller caller() const {
     return {client_id_.value_or(""), state_.login.principal()};
   }
+  // The request must reach the broker as it is: in audit mode, or as it is only recorded.
+  [[nodiscard]] bool only_observes() const;
+  [[nodiscard]] bool only_records() const {
+    return state_.context.apis.only_records(api_, *settings_);
+  }
   [[nodiscard]] codec::Bytes& frame() { return frame_; }
-  // To send it on. In audit mode, a frame that is still here when the handler fails is forwarded.
+  // To send it on. If it is only observed, a frame that is here when the handler fails is
+  // forwarded.
   [[nodiscard]] codec::Bytes take_frame() { return std::exchange(frame_, {}); }
   void drop_frame() { release(take_frame().size()); }
 
@@ -181,7 +187,6 @@ class Exchange {
   Task<> in_background(std::function<void()> job);
   [[nodiscard]] Grant ask_for(std::size_t bytes);
   [[nodiscard]] Failure over_share() const;
-  [[nodiscard]] bool only_observes() const;
   void on_failure(const Failure& failure);
 
   SessionState& state_;

@@ -162,7 +162,7 @@ Step ReplyFramer::rewrite_whole(codec::ByteView frame, ReplyTreatment treatment)
     rewritten = codec::readdress_reply(frame, api, version, state_.context.readdress());
   } else if (auto reply = codec::decode_response<codec::ApiVersionsResponse>(frame, api, version)) {
     state_.versions.learn(reply->body);
-    limit_versions(reply->body, state_.context.apis, state_.context.settings->hide_unknown_apis);
+    limit_versions(reply->body, state_.context.apis, *state_.context.settings);
     rewritten = codec::encode_response(reply->header, reply->body, api, version);
   }
   return rewritten ? finish(replace(frame.size(), *rewritten)) : malformed();

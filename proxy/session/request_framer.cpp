@@ -89,7 +89,7 @@ Step RequestFramer::refuse_size(codec::ByteView available, std::int32_t size) {
 Step RequestFramer::route(codec::ByteView available, const RequestHead& head) {
   const conf::Settings& settings = *state_.context.settings;
   const ApiTable& apis = state_.context.apis;
-  if (const auto versions = apis.allowed_versions(head.api);
+  if (const auto versions = apis.allowed_versions(head.api, settings);
       versions && !versions->contains(head.version)) {
     if (head.api == Api::api_versions)
       return collect(available, head, apis.specials.unreadable_api_versions);

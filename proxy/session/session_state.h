@@ -111,7 +111,7 @@ struct SessionState {
   // Audit mode blocks nothing.
   [[nodiscard]] bool only_observes(codec::Api api, const conf::Settings& settings) const {
     const ApiRow* row = settings.audit_only ? context.apis.find(api) : nullptr;
-    return row != nullptr && row->judged;
+    return (row != nullptr && row->judged) || context.apis.only_records(api, settings);
   }
 
   Step fail(CloseReason reason, const std::string& text) {

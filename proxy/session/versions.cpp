@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "conf/settings.h"
+#include "proxy/client/groups.h"
+
 namespace topicgate {
 namespace {
 
@@ -10,24 +13,26 @@ struct OwnRequest {
   std::int16_t oldest_version;
 };
 
-constexpr std::array<OwnRequest, 3> own_requests{{
+constexpr std::array<OwnRequest, 5> own_requests{{
     {codec::Api::metadata, 4},          // can forbid auto-creation
     {codec::Api::describe_configs, 1},  // tells where a value comes from
     {codec::Api::create_topics, 4},     // can leave the counts to the cluster
+    {codec::Api::api_versions, 3},      // tells the feature levels
+    {codec::Api::list_config_resources, first_version_listing_groups},
 }};
 
 }  // namespace
 
 void limit_versions(codec::ApiVersionsResponse& offered, const ApiTable& apis,
-                    bool hide_unknown_apis) {
+                    const conf::Settings& settings) {
   for (auto& key : offered.api_keys) {
-    if (const auto ours = apis.allowed_versions(codec::Api{key.api_key})) {
+    if (const auto ours = apis.allowed_versions(codec::Api{key.api_key}, settings)) {
       key.max_version = std::min(key.max_version, ours->max);
     }
   }
   std::erase_if(offered.api_keys, [&](const auto& key) {
     return key.max_version < key.min_version ||
-           (hide_unknown_apis && !codec::is_known(codec::Api{key.api_key}));
+           (settings.hide_unknown_apis && !codec::is_known(codec::Api{key.api_key}));
   });
 }
 

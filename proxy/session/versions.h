@@ -13,7 +13,7 @@ namespace topicgate {
 
 // Lowers each maximum to what `apis` allows. Minimums stay: librdkafka infers features from them.
 void limit_versions(codec::ApiVersionsResponse& offered, const ApiTable& apis,
-                    bool hide_unknown_apis);
+                    const conf::Settings& settings);
 
 class BrokerVersions {
  public:
@@ -24,7 +24,7 @@ class BrokerVersions {
   [[nodiscard]] std::optional<std::int16_t> best(codec::Api api) const;
 
  private:
-  std::array<std::optional<std::int16_t>, 3> best_;
+  std::array<std::optional<std::int16_t>, 5> best_;
   bool known_ = false;
 };
 

@@ -58,9 +58,10 @@ void check_addresses(ByteView frame, Api api, std::int16_t version) {
   require(twice == once, "rewriting twice equals rewriting once");
 }
 
-void check_summary(const Summary& summary, ByteView frame) {
+void check_summary(const Summary& summary, SummarySize size) {
+  if (summary.is_null()) return;
   const auto text = summary.dump(-1, ' ', true, Summary::error_handler_t::replace);
-  require(text.size() <= 64 * frame.size(), "a summary grows no faster than its message");
+  require(text.size() <= 6 * size.memory, "a summary is no larger than measured, but for escapes");
 }
 
 void check_decoders(ByteView input) {
@@ -74,13 +75,14 @@ void check_decoders(ByteView input) {
     const auto header = decode_request_header(frame);
     require(!header || (header->api == api && header->version == version), "the header is read");
     if (api == Api::produce) check_produce_head(frame);
-    check_summary(summarize_request(frame), frame);
-    require(!is_commit_of_member(frame) || header, "a member's commit has a header");
+    check_summary(summarize_request(frame), measure_request_summary(frame));
+    require(read_commit_head(frame).generation == -1 || header, "a commit's head follows a header");
     testing::with_request_type(api, [&]<class Body>(const Body&) { check_request<Body>(frame); });
   } else {
     const Bytes frame = framed({}, input);
     check_addresses(frame, api, version);
-    check_summary(summarize_response(frame, api, version), frame);
+    check_summary(summarize_response(frame, api, version),
+                  measure_response_summary(frame, api, version));
     testing::with_response_type(
         api, [&]<class Body>(const Body&) { check_response<Body>(frame, api, version); });
   }

@@ -45,7 +45,8 @@ std::shared_ptr<const conf::Settings> settings_with(std::vector<std::string> ove
 struct Services {
   std::array<std::shared_ptr<const conf::Settings>, 5> settings{
       settings_with({}),
-      settings_with({"auto.create.topics.mode=intercept", "dlq.validation=strict"}),
+      settings_with({"auto.create.topics.mode=intercept", "dlq.validation=strict",
+                     "audit.scope=all", "rules.all.protect=truncate"}),
       settings_with({"auto.create.topics.mode=deny", "api.unknown=hide"}),
       settings_with({"auto.create.topics.mode=intercept", "policy.mode=audit"}),
       settings_with(

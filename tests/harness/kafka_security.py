@@ -67,6 +67,7 @@ class KafkaSecurity:
         settings: dict[str, object] = {
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS;User:admin",
+            "delegation.token.secret.key": password_of("tokens"),
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": key_store,
             "ssl.truststore.type": "PEM",

@@ -6,13 +6,9 @@ import pytest
 from confluent_kafka import KafkaError
 
 from harness import cluster_configs
+from harness.dead_letters import AUTO_CREATE, ENABLE, NAME, PREFIX
 from harness.librdkafka import Librdkafka, refusal
 from harness.waiting import wait_until
-
-NAME = "errors.deadletterqueue.topic.name"
-ENABLE = "errors.deadletterqueue.group.enable"
-AUTO_CREATE = "errors.deadletterqueue.auto.create.topics.enable"
-PREFIX = "errors.deadletterqueue.topic.name.prefix"
 
 # The name's start, the topic's ENABLE (None: no such topic), and the cluster's AUTO_CREATE.
 LOSING = {

@@ -44,6 +44,8 @@ def test_every_field_of_a_record(start, connect, broker):
             }
         ],
         "warnings": [],
+        "exemptions": [],
+        "details": None,
         "error_code": 0,
         "message": None,
         "delivery": "answered",

@@ -19,7 +19,13 @@ def first_column(page: str, heading: str) -> set[str]:
 
 
 def test_metrics_reasons_limits_and_audit_fields(start, connect, authority, server_identity):
-    proxy = start(TIERING | server_identity.settings("listener"))
+    exempt = {
+        "exemptions": "e",
+        "exemptions.e.from": "classic.remote.storage.force",
+        "exemptions.e.until": "2999-01-01",
+    }
+    exempt |= {"exemptions.e.include.topic.regexes": "exempt"}
+    proxy = start(TIERING | exempt | server_identity.settings("listener"))
     create(connect(proxy, tls=authority.client_context()), "orders")
     assert first_column("operations.md", "Field") == set(proxy.audit(1)[0])
 

@@ -23,6 +23,12 @@ VARIABLES = {"$job": ".*", "$instance": ".*", "$__rate_interval": "5m", "$__rang
 @pytest.fixture(scope="module")
 def proxy(kafka, authority):
     settings = {"bootstrap.servers": kafka.bootstrap, "classic.remote.storage.force.enable": True}
+    settings |= {
+        "exemptions": "e",
+        "exemptions.e.from": "classic.remote.storage.force",
+        "exemptions.e.until": "2999-01-01",
+    }
+    settings |= {"exemptions.e.include.topic.regexes": "exempt"}
     with Proxy(settings | authority.server().settings("listener")) as started:
         yield started
 

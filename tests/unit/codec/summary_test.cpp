@@ -56,23 +56,24 @@ TEST_CASE("a version that has no schema has no summary") {
   }
 }
 
-TEST_CASE("a summary has a limit on its entries") {
-  const auto groups = [](std::size_t count) {
-    Writer writer = begin_request({Api::delete_groups, 0});
-    writer.fields(std::vector<std::string>(count));
-    return summarize_request(end_frame(std::move(writer)));
-  };
-  CHECK(groups(max_summary_entries).at("groups_names").size() == max_summary_entries);
-  CHECK(groups(max_summary_entries + 1).is_null());
+TEST_CASE("a summary is measured by the entries that are there, not by those that are claimed") {
+  Writer writer = begin_request({Api::delete_groups, 0});
+  writer.fields(std::vector<std::string>(1000));
+  const Bytes frame = end_frame(std::move(writer));
+  CHECK(measure_request_summary(frame).entries == 1000);
+  CHECK(measure_request_summary(frame).memory > 1000 * (sizeof(Summary) + sizeof(std::string)));
+  CHECK(measure_request_summary(resized(frame, frame.size() - 1000)).entries <= 501);
 }
 
-TEST_CASE("a commit is a member's if it has a generation") {
+TEST_CASE("the head of a commit has its group and generation") {
   for (const Vector& vector : vectors("summarized_request")) {
     if (vector.api != Api::offset_commit) continue;
     INFO(vector.label);
-    CHECK(is_commit_of_member(vector.frame) == (vector.version > 0));
+    const auto& fields = vector.line->at("fields");
+    const CommitHead head = read_commit_head(vector.frame);
+    CHECK(head.group_id == fields.at("group_id").get<std::string>());
+    CHECK(head.generation == fields.value("generation_id_or_member_epoch", -1));
   }
-  CHECK_FALSE(is_commit_of_member(frame_of("0008 0002 00000007 ffff 0001 67 ffffffff")));
 }
 
 TEST_CASE("an id is printed as Kafka prints it") {

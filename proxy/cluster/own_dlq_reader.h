@@ -1,0 +1,50 @@
+// Reads which groups name which DLQ with topicgate's own login, under upstream.lookups=own.
+//
+// It has a thread of its own, which starts on first use. One reading runs at a time, and all who
+// ask meanwhile share the next one, so no number of clients can multiply the cluster's work.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "conf/settings.h"
+#include "interceptors/facts.h"
+#include "proxy/observe/log.h"
+
+namespace topicgate {
+
+class Discovery;
+
+class OwnDlqReader {
+ public:
+  OwnDlqReader(Discovery& discovery, Log& log) : discovery_(discovery), log_(log) {}
+  ~OwnDlqReader();
+
+  // Any thread may call this. The reading begins later than the call, and `on_ready` is called on
+  // the reader's thread when it has ended.
+  [[nodiscard]] std::shared_future<policy::Fact> read(std::function<void()> on_ready);
+  // False if a reading is still stuck in the network after that long.
+  [[nodiscard]] bool stop(conf::Milliseconds patience);
+
+ private:
+  void run();
+  [[nodiscard]] policy::Fact read_now();
+
+  Discovery& discovery_;
+  Log& log_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::promise<policy::Fact> next_;
+  std::shared_future<policy::Fact> next_result_ = next_.get_future();
+  std::vector<std::function<void()>> waiting_;
+  bool reading_ = false;
+  bool stopping_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace topicgate
