@@ -9,7 +9,7 @@ data:
     bootstrap.servers=kafka:9092
     listen=127.0.0.1:19092
     # The kubelet probes the pod's address, not loopback.
-    admin.listen=0.0.0.0:9404
+    admin.listen=[::]:9404
     num.network.threads=1
     # SIGTERM comes after the application has exited, with what is left of the grace period.
     drain.timeout.ms=2000

@@ -65,7 +65,16 @@ need_conda() {
 # need_shipping: what tests/integration/shipping runs.
 need_shipping() {
   need deb image shipping
+  need_helm_and_compose
+}
+
+need_helm_and_compose() {
   need_conda shipping kubernetes-helm=4.2.0 docker-compose=5.5.1
+}
+
+# need_kubernetes: the programs of a control plane and a node.
+need_kubernetes() {
+  need_conda kubernetes etcd kubernetes-server=1.34.3 kubernetes-client=1.34.3 coredns=1.8.4
 }
 
 # configure FOLDER MESON_OPTION...

@@ -19,8 +19,13 @@ Secrets = Mapping[str, Mapping[str, Path]]
 
 
 class Manifests(list):
+    """What stays installed. Helm's hooks are apart, in `hooks`."""
+
     def __init__(self, text: str):
-        super().__init__(filter(None, yaml.safe_load_all(text)))
+        self.hooks = []
+        for each in filter(None, yaml.safe_load_all(text)):
+            is_hook = "helm.sh/hook" in (each["metadata"].get("annotations") or {})
+            (self.hooks if is_hook else self).append(each)
 
     def find(self, kind: str, name: str | None = None) -> dict:
         (found,) = (
@@ -55,12 +60,14 @@ class Manifests(list):
         return {each["port"]: self.port(each["targetPort"]) for each in ports}
 
 
-def helm_template(values: dict, succeeds: bool = True) -> str:
+def helm_template(values: dict | str, succeeds: bool = True) -> str:
+    """`values` may be the text of a values file."""
+    text = values if isinstance(values, str) else json.dumps(values)
     command = [HELM, "template", "gate", CHART, "--values", "-"]
-    return run(*command, input=json.dumps(values), succeeds=succeeds)
+    return run(*command, input=text, succeeds=succeeds)
 
 
-def render(values: dict) -> Manifests:
+def render(values: dict | str) -> Manifests:
     return Manifests(helm_template(values))
 
 

@@ -7,7 +7,13 @@ bootstrapServers: []
 #   auto.create.topics.mode: follow # with upstream.lookups in settings
 #   rules: [partitions]
 #   rules.partitions.at.most.partitions: 48
+# Put a number of more than 15 digits in quotes, and also text that YAML would read as a boolean
+# or a number, such as "no" or "1.10".
 policy: {}
+
+# The text of a file that `topicgate check --cluster --save` wrote: --set-file profile=profile.json
+# A change reaches the running pods, with no restart.
+profile: ""
 
 # Any other setting, such as upstream.security.protocol or log.format. A change replaces the pods.
 #   upstream.lookups: own # read the brokers' settings, such as whether they auto-create topics
@@ -18,6 +24,55 @@ settings: {}
 upstreamLogin:
   secretName: "" # a Secret that exists already
   password: password # its key
+
+# Further Secrets for `settings` to name. Each is mounted at /etc/topicgate/secrets/NAME.
+secrets: []
+
+# Logs each client in as the user of its certificate (upstream.login=mapped). List one Secret for each
+# user, as Strimzi makes them. Its name must be the principal after the mapping rules.
+identities: []
+
+# As in a container, for example for the AWS_* variables.
+env: []
+envFrom: []
+
+# Adds topicgate as a sidecar to each new pod with the label topicgate/inject: "true".
+# Needs the MutatingAdmissionPolicy API. If you want only sidecars, set replicas to 0.
+# Sidecars share bootstrapServers, policy, profile and image with the gateway, and nothing else.
+injection:
+  enabled: false
+  # The namespaces that get a copy of the policy, beside the release's own. They must exist.
+  namespaces: []
+  # Give each release its own value if there are several.
+  labelValue: "true"
+  # As `settings` above. A change applies to the pods that are created afterwards.
+  settings: {}
+  # As `secrets` above, but they must exist in the namespace of each pod.
+  secrets: []
+  # The application connects here, and the 16 ports above it lead to the brokers.
+  port: 19092
+  # Not 9404, which the JMX exporter of many Java applications has taken.
+  adminPort: 19404
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 160Mi}
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    allowPrivilegeEscalation: false
+    readOnlyRootFilesystem: true
+    capabilities: {drop: [ALL]}
+    seccompProfile: {type: RuntimeDefault}
+
+# Makes `helm upgrade` fail, before it changes anything, if topicgate would not start.
+upgradeCheck:
+  enabled: true
+
+# `helm test` connects as a client. Give it what your clients need, as upstream.* settings.
+test:
+  settings: {}
+  secrets: []
 
 image:
   repository: topicgate
@@ -87,6 +142,7 @@ nodeSelector: {}
 tolerations: []
 affinity: {}
 priorityClassName: ""
+serviceAccountName: "" # one that exists already
 
 podDisruptionBudget:
   enabled: true

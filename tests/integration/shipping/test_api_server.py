@@ -13,14 +13,13 @@ from harness.waiting import wait_until
 
 pytestmark = [pytest.mark.release, pytest.mark.timeout(900)]
 
-PACKAGES = "etcd kubernetes-server=1.34.3 kubernetes-client=1.34.3"
 TOOLS = CACHE / "conda-kubernetes/bin"
 
 
 @pytest.fixture(scope="module")
 def kubeconfig(authority, tmp_path_factory):
     """For an administrator whose namespace enforces the restricted Pod Security Standard."""
-    run("bash", "-ec", f"source tools/setup.sh; need_conda kubernetes {PACKAGES}", timeout=None)
+    run("bash", "-ec", "source tools/setup.sh; need_kubernetes", timeout=None)
     folder = tmp_path_factory.mktemp("kubernetes")
     port, *others = free_ports(3)
     store, peer = (f"http://127.0.0.1:{other}" for other in others)
@@ -75,10 +74,10 @@ def create(kubeconfig, resource: dict, **options) -> str:
 
 
 def test_the_chart_installs_and_upgrades(kubeconfig, every_option):
-    del every_option["serviceMonitor"]
+    del every_option["serviceMonitor"], every_option["injection"]
     helm = [HELM, "--kubeconfig", kubeconfig, "upgrade", "--install", "gate", CHART, "--values=-"]
     for values in ({"bootstrapServers": ["kafka:9092"]}, every_option):
-        notes = run(*helm, input=json.dumps(values))
+        notes = run(*helm, "--no-hooks", input=json.dumps(values))
         assert "bootstrap.servers=gate-topicgate.default.svc:9092" in notes
 
 

@@ -18,10 +18,11 @@ def test_helm_finds_no_fault(every_option):
 
 
 def test_everything_fits_the_kubernetes_schemas(every_option):
-    resources = [*sidecar_example(), *render(MINIMAL), *render(every_option)]
+    rendered = [sidecar_example(), render(MINIMAL), render(every_option)]
+    resources = [each for manifests in rendered for each in [*manifests, *manifests.hooks]]
     # The operator's schema is not part of Kubernetes.
     built_in = [each for each in resources if each["kind"] != "ServiceMonitor"]
-    assert len({each["kind"] for each in built_in}) == 5
+    assert len({each["kind"] for each in built_in}) == 9
     for resource in built_in:
         kubernetes_validate.validate(resource, "1.34", strict=True)
 
@@ -69,6 +70,40 @@ def test_settings_keep_their_values():
     }
 
 
+@pytest.mark.parametrize("section", ["policy", "settings"])
+def test_what_yaml_would_change_is_kept_as_typed_or_refused(section):
+    def values(line: str) -> str:
+        return f"bootstrapServers: [kafka:9092]\n{section}:\n  {line}\n"
+
+    def rendered(line: str) -> str:
+        manifests = render(values(line))
+        return manifests.find("ConfigMap")["data"]["policy.json"] + str(manifests.container["args"])
+
+    assert re.search(r'dlq.validation(=|": ")off', rendered("dlq.validation: off"))
+    key = "rules.a.force.retention.ms"
+    for exact in ("9007199254740991", '"9223372036854775807"', "[604800000]"):
+        assert exact.strip('"[]') in rendered(f"{key}: {exact}")
+    for rounded in ("9007199254740993", "9223372036854775807", "[-9223372036854775807]"):
+        message = helm_template(values(f"{key}: {rounded}"), succeeds=False)
+        assert f"{key}: Helm rounds a number this large; put it in quotes" in message
+
+
+def test_the_service_selects_no_pod_of_a_hook(every_option):
+    manifests = render(every_option)
+    selector = manifests.find("Service", "gate-topicgate")["spec"]["selector"].items()
+    pods = [each["spec"].get("template", each) for each in manifests.hooks if "spec" in each]
+    assert len(pods) == 2
+    assert not any(selector <= pod["metadata"]["labels"].items() for pod in pods)
+
+
+def test_secrets_are_mounted_where_the_values_say():
+    manifests = render(MINIMAL | {"secrets": ["oauth.client"], "identities": ["alice", "bob"]})
+    volumes = {each["name"]: each.get("secret") for each in manifests.template["spec"]["volumes"]}
+    mounts = {each["mountPath"]: each["name"] for each in manifests.container["volumeMounts"]}
+    for folder in ("secrets/oauth.client", "identities/alice", "identities/bob"):
+        assert volumes[mounts[f"/etc/topicgate/{folder}"]] == {"secretName": folder.split("/")[1]}
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
@@ -80,6 +115,8 @@ def test_settings_keep_their_values():
         ({"brokerIds": "0-999999999"}, "at most 1000 ids"),
         ({"brokerIds": "1-3,2"}, "repeats an id"),
         ({"settings": {"listen": "0.0.0.0:1"}}, "the chart sets listen"),
+        ({"injection": {"enabled": True, "settings": {"listen": ":1"}}}, "the chart sets listen"),
+        ({"profile": "{}", "policy": {"cluster.profile": "a"}}, "the chart sets cluster.profile"),
     ],
 )
 def test_a_mistake_in_the_values_is_named(values, message):
@@ -89,6 +126,7 @@ def test_a_mistake_in_the_values_is_named(values, message):
 def test_every_file_names_the_binarys_version():
     version = run(BINARY, "--version").split()[-1]
     files = ["Dockerfile", "compose.yaml", "sidecar.yaml", "helm/topicgate/Chart.yaml"]
+    files.append("kustomize/sidecar.yaml")
     for file in [*(ROOT / "docker" / name for name in files), ROOT / "docs/deployment.md"]:
         named = re.findall(r"(?:topicgate[:_-]|ersion: )(\d+\.\d+\.\d+)", file.read_text())
         assert set(named) == {version}, file

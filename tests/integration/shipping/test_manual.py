@@ -1,4 +1,4 @@
-"""The values and settings that docs/deployment.md gives."""
+"""The values and settings that docs/deployment.md and docs/kubernetes.md give."""
 
 import re
 import shutil
@@ -10,6 +10,7 @@ from harness.kubernetes import render
 from harness.proxy import BINARY, ROOT
 
 PAGE = (ROOT / "docs/deployment.md").read_text()
+KUBERNETES = (ROOT / "docs/kubernetes.md").read_text()
 
 
 def test_the_values_give_settings_that_pass_the_check(authority, tmp_path):
@@ -18,14 +19,14 @@ def test_the_values_give_settings_that_pass_the_check(authority, tmp_path):
     (tmp_path / "listener").mkdir()
     shutil.copy(identity.certificate, tmp_path / "listener/tls.crt")
     shutil.copy(identity.key, tmp_path / "listener/tls.key")
-    examples = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
+    examples = re.findall(r"```yaml\n# values.yaml\n(.*?)```", KUBERNETES, re.DOTALL)
     assert examples
     for example in examples:
         manifests = render(yaml.safe_load(example))
-        policy = manifests.find("ConfigMap")["data"]["policy.json"]
-        (tmp_path / "policy/policy.json").write_text(policy)
-        options = manifests.container["args"][1:]
-        run(BINARY, "check", *(each.replace("/etc/topicgate", str(tmp_path)) for each in options))
+        hooks = {each["kind"]: each for each in manifests.hooks}
+        (tmp_path / "policy/policy.json").write_text(hooks["ConfigMap"]["data"]["policy.json"])
+        for check in hooks["Job"]["spec"]["template"]["spec"]["containers"]:
+            run(BINARY, *(each.replace("/etc/topicgate", str(tmp_path)) for each in check["args"]))
 
 
 def test_each_providers_settings_pass_the_check(authority, tmp_path):

@@ -19,3 +19,9 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
+
+{{/* Takes the root and the hook's name. The Service must not select a hook's pod. */}}
+{{- define "topicgate.hookLabels" -}}
+{{- $own := dict "app.kubernetes.io/name" (print "topicgate-" (last .)) }}
+{{- merge $own (include "topicgate.labels" (first .) | fromYaml) (first .).Values.podLabels | toYaml }}
+{{- end }}

@@ -1,6 +1,7 @@
 {{/* A value as a setting's text. Printed directly, a large number would come out as 6.048e+08. */}}
 {{- define "topicgate.text" -}}
-{{- if kindIs "slice" . }}{{ join "," . }}
+{{- if kindIs "slice" . }}
+  {{- range $index, $item := . }}{{ if $index }},{{ end }}{{ include "topicgate.text" $item }}{{ end }}
 {{- else if kindIs "string" . }}{{ . }}
 {{- else }}{{ toJson . }}
 {{- end }}
@@ -19,8 +20,8 @@
   {{- fail "tls.listener.clientAuth needs tls.listener.secretName" }}
 {{- end }}
 bootstrap.servers: {{ toJson .Values.bootstrapServers }}
-listen: 0.0.0.0:{{ include "topicgate.listenPort" . }}
-admin.listen: 0.0.0.0:{{ include "topicgate.adminPort" . }}
+listen: "[::]:{{ include "topicgate.listenPort" . }}"
+admin.listen: "[::]:{{ include "topicgate.adminPort" . }}"
 advertised.host: {{ include "topicgate.host" . | quote }}
 advertised.port: {{ toJson .Values.service.port }}
 broker.routing: {{ .Values.routing }}
@@ -51,19 +52,26 @@ upstream.ssl.key.location: /etc/topicgate/upstream-client/{{ $tls.upstreamClient
 {{- if (.Values.upstreamLogin).secretName }}
 upstream.sasl.password.file: /etc/topicgate/upstream-login/{{ .Values.upstreamLogin.password | default "password" }}
 {{- end }}
+{{- if .Values.identities }}
+upstream.login: mapped
+upstream.identities.location: /etc/topicgate/identities
+{{- end }}
 {{- end }}
 
 {{/* What needs a restart goes on the command line, where a change makes Kubernetes replace pods. */}}
-{{- define "topicgate.arguments" -}}
+{{- define "topicgate.gatewayOptions" -}}
 {{- $derived := include "topicgate.derivedSettings" . | fromYaml }}
 {{- range concat (keys .Values.settings) (keys .Values.policy) }}
   {{- if or (hasKey $derived .) (hasSuffix "broker.port.base" .) }}
     {{- fail (print "the chart sets " . " from its other values; see values.yaml") }}
   {{- end }}
 {{- end -}}
-- serve
 - --config=/etc/topicgate/policy/policy.json
-{{- range $key, $value := merge $derived .Values.settings }}
+{{- include "topicgate.overrides" (merge $derived .Values.settings) }}
+{{- end }}
+
+{{- define "topicgate.overrides" -}}
+{{- range $key, $value := include "topicgate.asTyped" . | fromJson }}
 - {{ printf "--override=%s=%s" $key (include "topicgate.text" $value) | quote }}
 {{- end }}
 {{- end }}

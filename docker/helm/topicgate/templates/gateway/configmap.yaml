@@ -3,5 +3,4 @@ kind: ConfigMap
 metadata:
   name: {{ include "topicgate.name" . }}
   labels: {{- include "topicgate.labels" . | nindent 4 }}
-data:
-  policy.json: | {{- toPrettyJson .Values.policy | nindent 4 }}
+data: {{- include "topicgate.policyFiles" . | trim | nindent 2 }}
