@@ -15,6 +15,9 @@ from harness.kafka_security import KafkaSecurity
 from harness.proxy import BINARY
 from harness.waiting import PATIENCE
 
+# These need the Kubernetes node of `./dev kubernetes`, which names the folder.
+collect_ignore = ["node"]
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):

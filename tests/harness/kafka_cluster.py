@@ -86,12 +86,14 @@ class KafkaCluster:
         self,
         nodes: int = 1,
         *,
+        host: str = "127.0.0.1",
         version: str = KAFKA_VERSION,
         tiered: bool = True,
         security: KafkaSecurity | None = None,
         settings: Mapping[str, object] | None = None,
     ):
         self.security = security
+        self._host = host
         self._jars = kafka_jars(version)
         self.folder = Path(tempfile.mkdtemp(prefix="topicgate-kafka-"))
         self.remote_tier = self.folder / "remote"
@@ -113,7 +115,7 @@ class KafkaCluster:
 
     def address(self, listener: str) -> str:
         """The bootstrap list for one listener."""
-        return ",".join(f"127.0.0.1:{node.ports[listener]}" for node in self.nodes.values())
+        return ",".join(f"{self._host}:{node.ports[listener]}" for node in self.nodes.values())
 
     def __enter__(self) -> Self:
         try:
@@ -156,7 +158,7 @@ class KafkaCluster:
             raise RuntimeError(f"Kafka's storage tool failed:\n{b''.join(outputs).decode()}")
 
     def _node_settings(self, node: KafkaNode) -> dict[str, object]:
-        urls = {name: f"{name}://127.0.0.1:{port}" for name, port in node.ports.items()}
+        urls = {name: f"{name}://{self._host}:{port}" for name, port in node.ports.items()}
         return {
             "node.id": node.id,
             "log.dirs": node.folder / "data",
@@ -172,7 +174,7 @@ class KafkaCluster:
             "process.roles": "broker,controller",
             "controller.listener.names": "CONTROLLER",
             "controller.quorum.voters": ",".join(
-                f"{node.id}@127.0.0.1:{node.ports['CONTROLLER']}" for node in self.nodes.values()
+                f"{node.id}@{self._host}:{node.ports['CONTROLLER']}" for node in self.nodes.values()
             ),
             "listener.security.protocol.map": ",".join(map(":".join, protocols.items())),
             "inter.broker.listener.name": "PLAINTEXT",
