@@ -89,6 +89,8 @@ Piece MetadataRewriter::step(ByteView available) {
       return partitions(available);
     case Place::topic_end:
       return topic_end(available);
+    case Place::unseen:
+      return {Progress::done, after_head_};
     case Place::tail:
       break;
   }
@@ -119,11 +121,14 @@ Piece MetadataRewriter::head(ByteView available) {
   // Version 0 lacks one byte of each topic.
   const std::size_t consumed = available.size() - reader.remaining();
   const bool drops_flags = plan_.client_version == 0 && plan_.broker_version > 0;
-  const std::int64_t size = read_i32(available.data()) + std::ssize(bytes) -
+  reply_size_ = read_i32(available.data());
+  after_head_ = size_prefix_bytes + reply_size_ - consumed;
+  const std::int64_t size = reply_size_ + std::ssize(bytes) -
                             static_cast<std::int64_t>(consumed + (drops_flags ? topics_left_ : 0));
   if (size < 0 || !std::in_range<std::int32_t>(size)) return {Progress::malformed};
   write_i32(bytes.data(), static_cast<std::int32_t>(size));
   place_ = topics_left_ > 0 ? Place::topic_start : Place::tail;
+  if (reply_size_ == plan_.unseen_size && !drops_flags) place_ = Place::unseen;
   return {Progress::done, consumed, std::move(bytes)};
 }
 

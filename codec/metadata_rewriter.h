@@ -21,15 +21,19 @@ class MetadataRewriter final : public ReplyRewriter {
     // Gets each topic with error 3, once, and returns the error to show.
     std::function<std::int16_t(std::string_view topic)> on_missing;
     std::int32_t least_throttle_time_ms{};
+    // The topics of a reply with this in its size prefix pass unseen.
+    std::optional<std::int32_t> unseen_size;
   };
 
   explicit MetadataRewriter(Plan plan)
       : plan_(std::move(plan)), format_(Api::metadata, plan_.broker_version) {}
 
   [[nodiscard]] Piece next(ByteView available) override;
+  // From its size prefix, once the head has been read.
+  [[nodiscard]] std::int32_t reply_size() const { return reply_size_; }
 
  private:
-  enum class Place : std::uint8_t { head, topic_start, partitions, topic_end, tail };
+  enum class Place : std::uint8_t { head, topic_start, partitions, topic_end, tail, unseen };
 
   [[nodiscard]] Piece step(ByteView available);
   [[nodiscard]] Piece head(ByteView available);
@@ -40,6 +44,8 @@ class MetadataRewriter final : public ReplyRewriter {
   const Plan plan_;
   const Format format_;
   Place place_ = Place::head;
+  std::int32_t reply_size_ = 0;
+  std::size_t after_head_ = 0;
   std::size_t topics_left_ = 0;
   std::size_t partitions_left_ = 0;
   std::optional<Piece> next_replacement_;  // found after a run of bytes that pass

@@ -8,7 +8,8 @@
 
 namespace topicgate::codec {
 
-// With Progress::done, the next `size` bytes go on as they are, or as `replacement`.
+// With Progress::done, the next `size` bytes go on as they are, or as `replacement`. Bytes that
+// go on as they are need not have arrived.
 struct Piece {
   Progress progress{};
   std::size_t size{};

@@ -27,6 +27,30 @@ def test_the_outcome_of_a_creation_shows_in_the_next_reply(start, connect, broke
     assert [second.topics[0], second.topics[3]] == [unseen.topics[0], unseen.topics[3]]
 
 
+def test_a_repeated_reply_is_spliced_and_a_deleted_topic_is_still_noticed(start, connect, broker):
+    others = [{"name": f"{n:0249}"} for n in range(5000)]
+    whole, lacking = (
+        messages.response(Api.Metadata, 12, topics=[*others, {"name": "b", "error_code": code}])
+        for code in (0, 3)
+    )
+    proxy = start(FOLLOW)
+    client = connect(proxy)
+
+    def refresh(reply: bytes) -> float:
+        broker.hooks[Api.Metadata] = lambda seen: reply if seen.body.topics else None
+        client.send(messages.request(Api.Metadata, 12, topics=[{"name": "b"}]))
+        identical = client.read_frame() == reply
+        assert identical
+        return proxy.metric("forwarded_bytes_total", path="splice")
+
+    assert refresh(whole) == 0
+    assert refresh(whole) > 0
+    # Even where the reply keeps its size.
+    for _ in range(8):
+        refresh(lacking)
+    assert broker.state.topics["b"].configs == TIERED
+
+
 @pytest.mark.footprint
 def test_slow_readers_of_200_000_partitions_hold_no_reply(start, connect, broker):
     partitions = [{"partition_index": n, "replica_nodes": [0, 1, 2]} for n in range(1000)]
