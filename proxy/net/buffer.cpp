@@ -42,7 +42,7 @@ void BufferPool::give(Block block, std::size_t capacity) noexcept {
 
 void Buffer::append(codec::ByteView bytes) {
   if (bytes.empty()) return;
-  if (bytes.size() > capacity_ - end_) move_to_block_for(size() + bytes.size());
+  reserve(bytes.size());
   std::memcpy(block_.get() + end_, bytes.data(), bytes.size());
   end_ += bytes.size();
 }

@@ -41,6 +41,10 @@ class Buffer {
   ~Buffer() { clear(); }
 
   void append(codec::ByteView bytes);
+  // Makes room for this many more bytes, which must then be appended.
+  void reserve(std::size_t more) {
+    if (more > capacity_ - end_) move_to_block_for(size() + more);
+  }
   void consume(std::size_t count);
   void clear() noexcept;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "proxy/tls/context.h"
 
@@ -37,6 +38,7 @@ TlsChannel::TlsChannel(SSL_CTX* context, Buffer& outbox,
 
 std::size_t TlsChannel::decrypt(codec::ByteView ciphertext, std::span<std::uint8_t> plaintext) {
   input_ = ciphertext;
+  buffers_ = Buffers::in_use;
   std::size_t size = 0;
   // The room holds any whole record, so none is left half read inside OpenSSL.
   while (!input_.empty() && !ended_) {
@@ -44,6 +46,7 @@ std::size_t TlsChannel::decrypt(codec::ByteView ciphertext, std::span<std::uint8
         SSL_read(ssl_.get(), plaintext.data() + size, static_cast<int>(plaintext.size() - size));
     established_ = established_ || SSL_is_init_finished(ssl_.get()) == 1;
     note_result(result);
+    between_records_ = result > 0;
     if (result <= 0) break;
     size += result;
     heard_data_ = true;
@@ -54,6 +57,11 @@ std::size_t TlsChannel::decrypt(codec::ByteView ciphertext, std::span<std::uint8
 
 void TlsChannel::encrypt(codec::ByteView plaintext) {
   if (plaintext.empty() || !error_.empty()) return;
+  buffers_ = Buffers::in_use;
+  // Or the outbox would be copied each time that it doubles. A record adds at most 29 bytes.
+  outbox_.reserve(plaintext.size() + plaintext.size() / 512 + 32);
+  // Once data flows, the buffers are freed by trim(), and not after each record.
+  if (heard_data_) SSL_clear_mode(ssl_.get(), SSL_MODE_RELEASE_BUFFERS);
   note_result(SSL_write(ssl_.get(), plaintext.data(), static_cast<int>(plaintext.size())));
 }
 
@@ -62,6 +70,14 @@ void TlsChannel::say_goodbye() {
   said_goodbye_ = true;
   SSL_shutdown(ssl_.get());
   ERR_clear_error();
+}
+
+void TlsChannel::trim() {
+  // Before 3.0.14, OpenSSL would free a record that has arrived in part.
+  if (buffers_ == Buffers::freed || !heard_data_ || !between_records_) return;
+  if (std::exchange(buffers_, Buffers::idle) != Buffers::idle) return;
+  SSL_free_buffers(ssl_.get());
+  buffers_ = Buffers::freed;
 }
 
 void TlsChannel::note_result(int result) {

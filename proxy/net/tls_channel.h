@@ -29,6 +29,8 @@ class TlsChannel {
   [[nodiscard]] std::size_t decrypt(codec::ByteView ciphertext, std::span<std::uint8_t> plaintext);
   void encrypt(codec::ByteView plaintext);
   void say_goodbye();
+  // OpenSSL's record buffers take 33 KiB. Call this now and then to free those of an idle channel.
+  void trim();
 
   [[nodiscard]] bool established() const { return established_; }
   [[nodiscard]] bool has_heard_data() const { return heard_data_; }
@@ -51,6 +53,8 @@ class TlsChannel {
   bool heard_data_ = false;
   bool said_goodbye_ = false;
   bool ended_ = false;
+  bool between_records_ = true;
+  enum class Buffers : std::uint8_t { in_use, idle, freed } buffers_ = Buffers::in_use;
 };
 
 }  // namespace topicgate
