@@ -32,6 +32,7 @@ net_dep = declare_dependency(
     'net/buffer.cpp',
     'net/flow.cpp',
     'net/loop.cpp',
+    'net/loop_turn.cpp',
     'net/mailbox.cpp',
     'net/proxy_header.cpp',
     'net/pump.cpp',

@@ -41,6 +41,18 @@ EachTurn::EachTurn(Loop& loop, Callback callback)
     : Handle(std::move(callback), [&](uv_idle_t* idle) { return uv_idle_init(loop.get(), idle); }) {
 }
 
+BeforeEvents::BeforeEvents(Loop& loop, Callback callback)
+    : Handle(std::move(callback),
+             [&](uv_prepare_t* prepare) { return uv_prepare_init(loop.get(), prepare); }) {
+  uv_prepare_start(raw(), call);
+}
+
+AfterEvents::AfterEvents(Loop& loop, Callback callback)
+    : Handle(std::move(callback),
+             [&](uv_check_t* check) { return uv_check_init(loop.get(), check); }) {
+  uv_check_start(raw(), call);
+}
+
 Signal::Signal(Loop& loop, int number, Callback callback)
     : Handle(std::move(callback),
              [&](uv_signal_t* signal) { return uv_signal_init(loop.get(), signal); }) {

@@ -68,6 +68,8 @@ class Watch : public Handle<uv_poll_t, int> {
  public:
   Watch(Loop& loop, int descriptor, Callback callback);
   void want(int events);
+  // Calls the callback now.
+  void report(int events) { call(raw(), events); }
 
  private:
   int wanted_ = 0;  // libuv makes two system calls even when nothing changes
@@ -90,6 +92,17 @@ class EachTurn : public Handle<uv_idle_t> {
   EachTurn(Loop& loop, Callback callback);
   void start() { uv_idle_start(raw(), call); }
   void stop() { uv_idle_stop(raw()); }
+};
+
+// These run on each turn of the loop, just before and just after the sockets that are ready.
+class BeforeEvents : public Handle<uv_prepare_t> {
+ public:
+  BeforeEvents(Loop& loop, Callback callback);
+};
+
+class AfterEvents : public Handle<uv_check_t> {
+ public:
+  AfterEvents(Loop& loop, Callback callback);
 };
 
 class Signal : public Handle<uv_signal_t> {

@@ -25,6 +25,7 @@ void Stream::start_tls(SSL_CTX* context, const std::optional<std::string>& serve
 }
 
 void Stream::close() {
+  if (batched_) flush();
   watch_.reset();
   socket_ = Fd();
 }
@@ -48,6 +49,16 @@ Stream::Received Stream::receive(std::size_t at_most) {
   return {buffers_.decrypted().first(decrypted), size == at_most};
 }
 
+codec::ByteView Stream::peek(std::size_t offset, std::size_t at_most) {
+  if (!buffers_.can_peek) return {};
+  const int at = static_cast<int>(offset);
+  buffers_.can_peek = ::setsockopt(socket_.get(), SOL_SOCKET, SO_PEEK_OFF, &at, sizeof at) == 0;
+  if (!buffers_.can_peek) return {};
+  const ssize_t size = ::recv(socket_.get(), buffers_.received().data(), at_most, MSG_PEEK);
+  if (size < 0 && errno != EAGAIN) broken_ = true;  // the error is reported only once
+  return buffers_.received().first(std::max<ssize_t>(size, 0));
+}
+
 void Stream::queue(codec::ByteView bytes) {
   if (broken_ || output_ended_) return;
   traffic_.copied_bytes.add(bytes.size());
@@ -55,6 +66,11 @@ void Stream::queue(codec::ByteView bytes) {
 }
 
 void Stream::send(codec::ByteView bytes) {
+  if (buffers_.turn.batches(outbox_.size() + bytes.size())) {
+    queue(bytes);
+    if (!outbox_.empty() && !std::exchange(batched_, true)) buffers_.turn.flush_at_end(*this);
+    return;
+  }
   const bool direct = !tls_ && outbox_.empty() && !blocked_ && !broken_ && !output_ended_;
   if (direct && !bytes.empty()) {
     const std::size_t written = write(bytes);
@@ -66,8 +82,7 @@ void Stream::send(codec::ByteView bytes) {
 }
 
 std::optional<std::size_t> Stream::splice_from(Stream& source, std::size_t at_most) {
-  invariant(!tls_ && !source.tls_ && outbox_.empty() && !blocked_,
-            "spliced bytes overtake nothing, and are not encrypted");
+  invariant(!tls_ && !source.tls_ && !blocked_, "spliced bytes are not encrypted, and have room");
   SplicePipe& pipe = buffers_.pipe;
   if (!pipe.open()) return std::nullopt;
   const ssize_t result = ::splice(source.socket_.get(), nullptr, pipe.write_end(), nullptr, at_most,
@@ -82,10 +97,15 @@ std::optional<std::size_t> Stream::splice_from(Stream& source, std::size_t at_mo
 // What the socket does not take is copied to the outbox. The pipe is the whole worker's.
 void Stream::empty_pipe(std::size_t content) try {
   SplicePipe& pipe = buffers_.pipe;
-  const ssize_t result =
-      ::splice(pipe.read_end(), nullptr, socket_.get(), nullptr, content, SPLICE_F_NONBLOCK);
-  const std::size_t written =
-      result < 0 && pipe.give_up_on(errno) ? 0 : count_written(result, content);
+  // The frame's head, if it still waits for the end of the batch, shares a segment with what
+  // follows.
+  if (!outbox_.empty()) outbox_.consume(write(outbox_.view(), MSG_MORE));
+  std::size_t written = 0;
+  if (outbox_.empty()) {
+    const ssize_t result =
+        ::splice(pipe.read_end(), nullptr, socket_.get(), nullptr, content, SPLICE_F_NONBLOCK);
+    if (result >= 0 || !pipe.give_up_on(errno)) written = count_written(result, content);
+  }
   traffic_.spliced_bytes.add(written);
   for (content -= written; content > 0;) {
     const ssize_t size =
@@ -118,6 +138,13 @@ bool Stream::notice_reset() {
   return true;
 }
 
+void Stream::end_batch() {
+  batched_ = false;
+  if (!watch_) return;
+  flush();
+  if (blocked_ || broken_) watch_->report(0);
+}
+
 void Stream::on_writable() {
   if (!blocked_) return;
   blocked_ = false;
@@ -142,8 +169,8 @@ void Stream::flush() {
   if (output_ended_ && !blocked_) ::shutdown(socket_.get(), SHUT_WR);
 }
 
-std::size_t Stream::write(codec::ByteView bytes) {
-  return count_written(::send(socket_.get(), bytes.data(), bytes.size(), 0), bytes.size());
+std::size_t Stream::write(codec::ByteView bytes, int flags) {
+  return count_written(::send(socket_.get(), bytes.data(), bytes.size(), flags), bytes.size());
 }
 
 std::size_t Stream::count_read(ssize_t result) {

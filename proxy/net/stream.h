@@ -32,6 +32,8 @@ class Stream final : public Sink {
 
   // `at_most` is no more than the worker's largest read for this kind of stream.
   [[nodiscard]] Received receive(std::size_t at_most);
+  // Plaintext that has arrived, from `offset` on, and stays unread. Empty on a kernel before 6.9.
+  [[nodiscard]] codec::ByteView peek(std::size_t offset, std::size_t at_most);
   void queue(codec::ByteView bytes) override;
   void send(codec::ByteView bytes) override;
   // How much of `wanted` the socket would take now. If nothing, it counts as backlogged.
@@ -40,6 +42,13 @@ class Stream final : public Sink {
   // Both streams must be plaintext, and this one without a backlog.
   [[nodiscard]] std::optional<std::size_t> splice_from(Stream& source, std::size_t at_most);
   void on_writable();
+  // Writes what it can now, also bytes that were waiting for the end of the batch.
+  void flush();
+  void end_batch();
+  // Call this now and then.
+  void trim() {
+    if (tls_) tls_->trim();
+  }
   // Half-closes once the backlog has gone.
   void end_output();
   // For a stream that is not being read. True if this finds it broken.
@@ -60,9 +69,8 @@ class Stream final : public Sink {
   [[nodiscard]] std::uint32_t bytes_written() const { return bytes_written_; }
 
  private:
-  void flush();
   void empty_pipe(std::size_t content);
-  [[nodiscard]] std::size_t write(codec::ByteView bytes);
+  [[nodiscard]] std::size_t write(codec::ByteView bytes, int flags = 0);
   [[nodiscard]] std::size_t count_read(ssize_t result);
   [[nodiscard]] std::size_t count_written(ssize_t result, std::size_t wanted);
 
@@ -76,6 +84,7 @@ class Stream final : public Sink {
   std::uint32_t measure_below_ = 0;  // the room at which to ask the kernel again
   std::uint32_t bytes_read_ = 0;
   std::uint32_t bytes_written_ = 0;
+  bool batched_ = false;
   bool blocked_ = false;
   bool broken_ = false;
   bool input_ended_ = false;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "proxy/net/buffer.h"
+#include "proxy/net/loop_turn.h"
 #include "proxy/net/splice_pipe.h"
 #include "proxy/net/tls_channel.h"
 #include "proxy/observe/counter.h"
@@ -18,7 +19,8 @@ class WorkerBuffers {
  public:
   static constexpr std::size_t largest_read = 512 * std::size_t{1024};
   // With TLS on either side the bytes pass through more buffers, which should stay in the cache.
-  static constexpr std::size_t largest_tls_read = 256 * std::size_t{1024};
+  // Its records then fit in a block of 256 KiB.
+  static constexpr std::size_t largest_tls_read = 224 * std::size_t{1024};
 
   // Past the budget, reads shrink, and with them what each further connection can hold.
   static constexpr std::size_t budget = std::size_t{8} << 20;
@@ -30,8 +32,8 @@ class WorkerBuffers {
     Counter& over_budget;   // times that a read was made small
   };
 
-  WorkerBuffers(SplicePipe splice_pipe, const Counts& counters)
-      : counts(counters), pipe(std::move(splice_pipe)) {}
+  WorkerBuffers(Loop& loop, SplicePipe splice_pipe, const Counts& counters)
+      : counts(counters), pipe(std::move(splice_pipe)), turn(loop) {}
 
   [[nodiscard]] bool over_budget() const { return blocks.lent_bytes() > budget; }
 
@@ -44,6 +46,8 @@ class WorkerBuffers {
   const Counts counts;
   BufferPool blocks{counts.buffered_bytes};
   SplicePipe pipe;
+  LoopTurn turn;
+  bool can_peek = true;  // at an offset
 
  private:
   static constexpr std::size_t decrypted_bytes = largest_tls_read + TlsChannel::largest_record;

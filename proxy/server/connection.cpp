@@ -81,6 +81,8 @@ bool Connection::a_peer_has_ended() const {
 }
 
 void Connection::advance_closing() {
+  client_.flush();
+  if (broker_.is_open()) broker_.flush();
   if (!ending_) {
     ending_ = session_.draining()                         ? CloseReason::drained
               : client_.input_ended() || client_.broken() ? CloseReason::client_closed

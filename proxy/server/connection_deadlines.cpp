@@ -14,6 +14,8 @@ constexpr conf::Milliseconds parting_timeout{1000};
 
 void Connection::on_tick(conf::Milliseconds elapsed, bool look_for_resets) {
   if (phase_ == Phase::closed) return;
+  client_.trim();
+  broker_.trim();
   // A socket that is not being read is not watched either.
   const auto was_reset = [](const Pump& pump, Stream& source) {
     return !pump.wants_input() && source.notice_reset();

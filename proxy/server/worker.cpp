@@ -28,6 +28,7 @@ void report_no_splice(Log& log, int error) {
 
 Worker::Worker(const Services& services, const Runtime& runtime)
     : buffers_(
+          loop_,
           SplicePipe(runtime.settings->limits.pipes > 0,
                      std::bind_front(report_no_splice, std::ref(services.log))),
           {counters_.buffered_bytes, counters_.hits(Limit::pipes), counters_.hits(Limit::buffers)}),

@@ -21,16 +21,25 @@ def client_hello(context: ssl.SSLContext) -> bytes:
     return outgoing.read()
 
 
-def arrival(wire) -> tuple[int, int]:
+def arrival(wire) -> tuple[int, int] | None:
     """When the first unread bytes reached this socket, by the kernel's stamp."""
-    _, ((_, _, stamp),), _, _ = socket.socket.recvmsg(wire.socket, 1, 64, socket.MSG_PEEK)
-    return int.from_bytes(stamp[:8], "little"), int.from_bytes(stamp[8:], "little")
+    for _, _, stamp in socket.socket.recvmsg(wire.socket, 1, 64, socket.MSG_PEEK)[1]:
+        return int.from_bytes(stamp[:8], "little"), int.from_bytes(stamp[8:], "little")
+    return None
 
 
-def stamp_arrivals(*wires) -> None:
+def stamp_arrivals(client, upstream, *others) -> None:
     timestamp_ns = 35
-    for wire in wires:
+    for wire in upstream, *others:
         wire.socket.setsockopt(socket.SOL_SOCKET, timestamp_ns, 1)
+
+    def stamped() -> bool:
+        client.send(produce(acks=0))
+        stamp = arrival(upstream)
+        upstream.read_frame()
+        return stamp is not None
+
+    wait_until(stamped, "the kernel to begin stamping")
 
 
 def test_an_established_client_goes_before_a_burst_of_handshakes(
@@ -39,7 +48,7 @@ def test_an_established_client_goes_before_a_burst_of_handshakes(
     proxy = start(ONE_WORKER | server_identity.settings("listener"))
     neighbour, upstream = both_ends(proxy, tls=authority.client_context())
     hello, burst = client_hello(authority.client_context()), [connect(proxy) for _ in range(300)]
-    stamp_arrivals(upstream, *burst)
+    stamp_arrivals(neighbour, upstream, *burst)
     proxy.wait_metric("connections_active", 301)
     proxy.assert_idle()
 
@@ -55,7 +64,7 @@ def test_an_established_client_goes_before_a_burst_of_handshakes(
 def test_own_answers_yield_to_a_neighbour(start, connect, both_ends):
     proxy = start(ONE_WORKER)
     (flooding, its_broker), (neighbour, upstream) = both_ends(proxy), both_ends(proxy)
-    stamp_arrivals(its_broker, upstream)
+    stamp_arrivals(neighbour, upstream, its_broker)
     in_background(flooding.read_to_end)
 
     proxy.signal(signal.SIGSTOP)

@@ -169,3 +169,23 @@ def test_keys_that_the_proxy_does_not_know_pass_at_any_version(start, both_ends)
         transfer(upstream, client, raw_response(noise(200)))
     assert proxy.metric("requests_total", api="Heartbeat") == 1
     assert proxy.metric("requests_total", api="unknown") == 3 + 1  # one took the connection over
+
+
+@pytest.mark.parametrize("moved", [False, True], ids=["usual", "new leader"])
+def test_a_fetch_of_many_partitions_of_any_sizes(start, both_ends, moved):
+    """Its heads are peeked at and its records spliced, where the kernel can do that."""
+    proxy = start()
+    client, upstream = both_ends(proxy)
+    dice = random.Random(1)
+    endpoints = [{"node_id": 1, "host": "broker-one.test", "port": 9092}] * moved
+    for api, version in [(Api.Fetch, 17), (Api.ShareFetch, 2)] * 3:
+        sizes = [dice.choice((0, 100, 9000, 20_000, 20_000, 70_000)) for _ in range(100)]
+        reply = fetched(api, version, *map(noise, sizes), node_endpoints=endpoints)
+        client.send(request(api, version) + echo())
+        upstream.read_frame()
+        in_background(upstream.send, reply + echoed(upstream.read_frame()))
+        received = client.read_frame()
+        identical = received[:-40] == reply[:-40] if moved else received == reply
+        assert identical
+        assert (b"127.0.0.1" in received[-40:]) == moved
+        assert client.read_frame() == echoed(echo())
