@@ -91,8 +91,13 @@ def tour(proxy: Proxy) -> None:
     read = "kafka-console-consumer --topic dlq.billing --from-beginning --max-messages 1"
     show(proxy, read, "bad-payment")
 
+    heading("5. Someone deletes the dead-letter topic while the group uses it. That is refused.")
+    show(
+        proxy, "kafka-topics --delete --topic dlq.billing", "The group 'billing' has .*", fails=True
+    )
+
     heading("topicgate wrote an audit record for each decision (some fields shown):")
-    for record in proxy.audit(at_least=4):
+    for record in proxy.audit(at_least=5):
         print(" ", json.dumps({key: record[key] for key in ("api", "resource", "outcome")}))
 
 

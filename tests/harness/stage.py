@@ -21,16 +21,24 @@ NAMING = "Enforce a naming scheme"
 PREFIX = "Keep a prefix for one team"
 GITOPS = "Give defaults to topics in Git"
 AUDIT = "Try a policy first"
+LONG_LIVED = "Tier only what is kept over a day"
+AVAILABLE = "Keep the minimum ISR below the replication factor"
+PRODUCTION = "Protect production"
+TEAMS = "Give each team its own prefix"
+EXCEPTION = "Make an exception for 30 days"
+REPLICATED = {DURABLE, AVAILABLE}  # these need three brokers
 
 _TIERED = {"remote.storage.enable": "true", "local.retention.ms": "21600000"}
 # What a recipe adds to an ordinary topic.
 _SUPPLIED = {
     TIERING: _TIERED,
+    LONG_LIVED: _TIERED,
     DISKLESS: _TIERED,
     DURABLE: {"min.insync.replicas": "2", "unclean.leader.election.enable": "false"},
     RETENTION: {"retention.ms": "604800000"},
     GITOPS: _TIERED | {"retention.ms": "259200000", "compression.type": "zstd"},
 }
+_TEAM_PREFIXES = {PRODUCTION: "prod-", TEAMS: "alice."}
 _TOPIC_EXISTS = 36
 
 
@@ -49,7 +57,8 @@ class Stage:
         self.cluster = cluster
         self.replicas = len(cluster.nodes)
         self.supplied = _SUPPLIED.get(recipe, {})
-        self.team = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=10))
+        letters = random.SystemRandom().choices(string.ascii_lowercase, k=10)
+        self.team = _TEAM_PREFIXES.get(recipe, "") + "".join(letters)
         self.direct = Librdkafka(cluster.bootstrap)
         self.allow("topic", self.team)
         self.allow("group", self.team)

@@ -4,7 +4,7 @@ import pytest
 
 from harness.jars import maven_jars
 from harness.java_clients import JavaClients
-from harness.stage import DURABLE, Stage
+from harness.stage import REPLICATED, Stage
 
 # MirrorMaker shares a JVM with Streams and Connect, so all three have its version.
 VERSION = "4.3.2"
@@ -29,7 +29,7 @@ def frameworks(_frameworks):
 
 @pytest.fixture
 def cluster(request, recipe, kafka):
-    return request.getfixturevalue("three_kafkas") if recipe == DURABLE else kafka
+    return request.getfixturevalue("three_kafkas") if recipe in REPLICATED else kafka
 
 
 @pytest.fixture

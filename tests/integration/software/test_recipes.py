@@ -9,7 +9,15 @@ from harness.commands import run
 from harness.librdkafka import refusal
 from harness.proxy import BINARY
 from harness.recipes import FRAMEWORK_TOPICS, RECIPES
-from harness.stage import DISKLESS, DURABLE, NAMING, PREFIX, RETENTION, under_each_recipe
+from harness.stage import (
+    DISKLESS,
+    DURABLE,
+    NAMING,
+    PREFIX,
+    REPLICATED,
+    RETENTION,
+    under_each_recipe,
+)
 
 
 def explain(recipe: str, topic: str) -> dict:
@@ -17,7 +25,7 @@ def explain(recipe: str, topic: str) -> dict:
     return json.loads(run(BINARY, "explain", "--json", *settings, "--topic", topic))
 
 
-@under_each_recipe(*(RECIPES.keys() - {DURABLE}))
+@under_each_recipe(*(RECIPES.keys() - REPLICATED))
 def test_a_topic_without_counts_is_created_and_so_is_one_that_is_only_written_to(stage):
     asked, written = stage.topic("asked"), stage.topic("written")
     stage.client().create(asked, partitions=-1)

@@ -1,4 +1,7 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,7 +56,16 @@ class Orders {
             });
             streams.start();
             done.get(Call.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            if (call.arguments().has("until_exists")) {
+                waitForFile(Path.of(call.text("until_exists")));
+            }
         }
         return results;
+    }
+
+    private static void waitForFile(Path file) throws InterruptedException {
+        for (var deadline = Call.deadline(); !Files.exists(file) && Instant.now().isBefore(deadline); ) {
+            Thread.sleep(Call.POLL.toMillis());
+        }
     }
 }
