@@ -30,6 +30,9 @@ struct CommitStreak {
   }
 };
 
+// Short entries cost more time than their bytes suggest, so the time is estimated from the memory.
+constexpr std::size_t memory_per_wire_byte = 16;
+
 // A summary, the part of it that is being made into a record, and the records.
 std::size_t memory_for(codec::SummarySize size) {
   return 2 * size.memory + size.entries * sizeof(Verdict);
@@ -45,7 +48,7 @@ Task<> record_items(Exchange& exchange, std::vector<std::string> warnings) {
   co_await exchange.charge(size + memory);
   const codec::Bytes request = exchange.frame();
   std::optional<RecordedItems> items;
-  co_await exchange.compute(memory / 16,
+  co_await exchange.compute(memory / memory_per_wire_byte,
                             [&] { items = recorded_items(api, version, request, nullptr); });
   if (!items) throw exchange.malformed_request();
   // From here on, a disconnect is recorded too.
@@ -62,7 +65,7 @@ Task<> record_items(Exchange& exchange, std::vector<std::string> warnings) {
     more = memory_for(codec::measure_response_summary(*told, api, version));
   });
   if (!exchange.try_charge(more)) told = &unread;
-  co_await exchange.compute((memory + more) / 16, [&] {
+  co_await exchange.compute((memory + more) / memory_per_wire_byte, [&] {
     review.adopt(recorded_items(api, version, request, told).value_or(RecordedItems()).verdicts);
     for (Verdict& verdict : review.verdicts()) verdict.decision.warnings = warnings;
   });

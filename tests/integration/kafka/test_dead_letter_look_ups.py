@@ -94,6 +94,6 @@ def test_a_caller_who_may_not_see_a_topic_does_not_learn_that_it_is_in_use(group
     with Client(proxy_as("admin").port) as wire:
         assert wire.log_in("alice", password_of("alice")) == 0
         topics = [{"name": group.dlq}, {"name": "dlq.unused"}]
-        used, unused = wire.call(Api.DeleteTopics, 6, topics=topics).responses
+        used, unused = wire.call(Api.DeleteTopics, 6, topics=topics, timeout=30000).responses
     assert used.error_code == unused.error_code == KafkaError.TOPIC_AUTHORIZATION_FAILED
     assert (used.topic_id, used.error_message) == (unused.topic_id, unused.error_message)

@@ -1,6 +1,5 @@
 """Each way in which a later request breaks a working DLQ: Kafka accepts it, and strict does not."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from confluent_kafka import KafkaError, KafkaException
 from harness import admin_requests, cluster_configs
 from harness.dead_letters import AUTO_CREATE, ENABLE, PREFIX, STRICT, ShareGroup
 from harness.librdkafka import Librdkafka
+from harness.messages import Api
 from harness.waiting import wait_until
 from harness.wire import Client
 
@@ -120,6 +120,13 @@ def wait_for_metadata(direct: Librdkafka, marker: str) -> None:
     direct.partitions(marker)
 
 
+def assert_loses_a_record(kafka, group: ShareGroup) -> None:
+    logged = len(kafka.nodes[1].log())
+    group.reject(kafka.bootstrap)
+    wait_until(lambda: "Failed to write to DLQ" in kafka.nodes[1].log()[logged:], "the loss")
+    assert group.dead_letter_count() == 0
+
+
 @pytest.mark.parametrize("way", [way for way in WAYS if way not in QUICK])
 def test_strict_refuses_it(group_for, proxy, way):
     group = group_for(WAYS[way].exists)
@@ -143,12 +150,7 @@ def test_the_dead_letter_is_saved_with_the_proxy_and_lost_without(
     lost = group_for(way.exists)
     assert way.request(Admin(port, lost.dlq)) == 0
     wait_for_metadata(direct, f"{lost.name}-marker")
-    logged = len(kafka.nodes[1].log())
-    lost.reject(kafka.bootstrap)
-    wait_until(
-        lambda: re.search("Failed to write to DLQ", kafka.nodes[1].log()[logged:]), "the loss"
-    )
-    assert lost.dead_letter_count() == 0
+    assert_loses_a_record(kafka, lost)
 
 
 def test_share_groups_keep_the_feature_level_that_has_dlqs(kafka, group_for, proxy, share_version):
@@ -173,6 +175,26 @@ def test_share_groups_keep_the_feature_level_that_has_dlqs(kafka, group_for, pro
     share_version(2)
     group.reject(kafka.bootstrap, "later")
     assert group.dead_letters(2) == ["saved", "later"]
+
+
+@pytest.mark.slow
+def test_a_reader_of_a_missing_dlq_does_not_create_it_as_an_ordinary_topic(
+    kafka, direct, group_for, start_proxy, port
+):
+    def ask_for(topic: str, at: int) -> None:
+        with Client(at) as client:
+            client.call(Api.Metadata, 12, topics=[{"name": topic}], allow_auto_topic_creation=True)
+
+    proxy = start_proxy(kafka.bootstrap, STRICT | {"auto.create.topics.mode": "follow"})
+    saved = group_for(exists=False)
+    ask_for(saved.dlq, proxy.port)
+    saved.reject(proxy.bootstrap)
+    assert saved.dead_letters() == ["poison"]
+
+    lost = group_for(exists=False)
+    ask_for(lost.dlq, port)
+    direct.partitions(lost.dlq)
+    assert_loses_a_record(kafka, lost)
 
 
 @pytest.mark.slow
