@@ -63,11 +63,11 @@ groups:
         annotations:
           summary: "The exemption {{ $labels.exemption }} of {{ $labels.instance }} ends within 3 days."
 
-      # The other limits only slow a connection, or end one whose client has stalled.
+      # The other limits mostly slow a connection, or end one whose client has stalled.
       - alert: TopicgateLimitReached
         expr: >-
           increase(topicgate_limit_hits_total{
-            limit=~"connections|descriptors|request_bytes|collected_frame_bytes|collected_total_bytes"
+            limit=~"connections|descriptors|request_bytes|collected_frame_bytes"
           }[15m]) > 0
         labels: {severity: warning}
         annotations:
@@ -89,3 +89,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} closed a connection over {{ $labels.reason }}."
+
+      - alert: TopicgateWaitingForMemory
+        expr: topicgate_connections_waiting_for_memory > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps clients waiting for memory."

@@ -142,3 +142,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, exemption: soon}
             exp_annotations: {summary: The exemption soon of a ends within 3 days.}
+
+  - interval: 1m
+    input_series:
+      - series: 'topicgate_connections_waiting_for_memory{instance="a"}'
+        values: 0x10 3x10
+      - series: 'topicgate_connections_waiting_for_memory{instance="b"}'
+        values: 0x17 9x3
+    alert_rule_test:
+      - alertname: TopicgateWaitingForMemory
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: a keeps clients waiting for memory.
