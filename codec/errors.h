@@ -30,6 +30,7 @@ constexpr std::int16_t not_controller = 41;
 constexpr std::int16_t invalid_request = 42;
 constexpr std::int16_t policy_violation = 44;
 constexpr std::int16_t sasl_authentication_failed = 58;
+constexpr std::int16_t delegation_token_request_not_allowed = 64;
 constexpr std::int16_t throttling_quota_exceeded = 89;
 constexpr std::int16_t unknown_topic_id = 100;
 constexpr std::int16_t rebootstrap_required = 129;

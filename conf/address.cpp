@@ -58,6 +58,16 @@ bool Address::is_wildcard() const {
   return ipv6 && IN6_IS_ADDR_UNSPECIFIED(&*ipv6);
 }
 
+std::string Route::text() const {
+  if (advertised == dialled) return advertised.text();
+  return fmt::format("{} (dialled at {})", advertised.text(), dialled.text());
+}
+
+std::string canonical_host(std::string_view host) {
+  if (host.ends_with('.')) host.remove_suffix(1);
+  return lower_case(host);
+}
+
 std::string parse_host(std::string_view text) {
   refuse_credentials(text);
   const bool bracketed = text.starts_with('[') && text.ends_with(']');

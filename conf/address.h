@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace topicgate::conf {
 
@@ -17,6 +18,20 @@ struct Address {
   [[nodiscard]] bool is_wildcard() const;
   auto operator<=>(const Address&) const = default;
 };
+
+// A broker by the address that it advertises, and where to dial to reach it.
+struct Route {
+  Route(const Address& direct) : advertised(direct), dialled(direct) {}
+  Route(Address name, Address way) : advertised(std::move(name)), dialled(std::move(way)) {}
+
+  [[nodiscard]] std::string text() const;
+
+  Address advertised;
+  Address dialled;
+};
+
+// DNS takes "Kafka.Example." and "kafka.example" for one name.
+[[nodiscard]] std::string canonical_host(std::string_view host);
 
 // "host:port" or "[IPv6]:port", after an optional "PLAINTEXT://" or the like, which means nothing,
 // as in Kafka's clients. An empty host is the wildcard. Throws BadValue.

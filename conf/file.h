@@ -11,6 +11,13 @@ inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 // Throws SettingsError, calling the file `name`, unless it is text of at most max_file_bytes.
 [[nodiscard]] std::string read_text_file(const std::string& path, std::string_view name);
 
+// Throws SettingsError, calling the file `name`, unless it has at most max_file_bytes.
+[[nodiscard]] std::string read_file(const std::string& path, std::string_view name);
+
+// A password or the like, without a byte order mark or final line breaks. Errors name only
+// `setting`, as what was given for a path may be the secret itself.
+[[nodiscard]] std::string read_secret_file(const std::string& path, std::string_view setting);
+
 // Also if the file does not exist yet. An empty path names no file.
 [[nodiscard]] bool is_same_file(const std::string& first, const std::string& second);
 

@@ -12,6 +12,8 @@
 
 #include "conf/address.h"
 #include "conf/entry.h"
+#include "conf/principal_mapping.h"
+#include "conf/url.h"
 #include "interceptors/policy.h"
 
 namespace topicgate::conf {
@@ -20,14 +22,27 @@ using Milliseconds = std::chrono::milliseconds;
 
 enum class Routing : std::uint8_t { port, sni };
 enum class ClientAuth : std::uint8_t { none, requested, required };
+enum class LoginMode : std::uint8_t { passthrough, own, mapped };
 enum class AutoCreate : std::uint8_t { passthrough, intercept, deny, follow };
 enum class LogLevel : std::uint8_t { debug, info, warn, error };
 
-// Paths of PEM files; empty when not set.
-struct PemFiles {
+// Paths; empty when not set. A side's identity and its trust each come from PEM or from a store.
+struct TlsFiles {
   std::string certificate;
   std::string key;
+  std::string key_password;
+  std::string keystore;
+  std::string keystore_password;
   std::string ca;
+  std::string truststore;
+  std::string truststore_password;
+
+  [[nodiscard]] bool has_identity() const { return !certificate.empty() || !keystore.empty(); }
+  [[nodiscard]] bool has_trust() const { return !ca.empty() || !truststore.empty(); }
+  [[nodiscard]] std::vector<std::string> paths() const {
+    return {certificate,       key, key_password, keystore,
+            keystore_password, ca,  truststore,   truststore_password};
+  }
 };
 
 struct ListenerSettings {
@@ -39,33 +54,57 @@ struct ListenerSettings {
   std::uint16_t advertised_broker_port_base{};
   Routing routing{};
   bool proxy_protocol{};
-  PemFiles pem;
+  TlsFiles ssl;
   ClientAuth client_auth{};
+  std::optional<PrincipalMapping> principal_mapping;
+  std::string oauth_principal_claim;
 
-  [[nodiscard]] bool tls() const { return !pem.certificate.empty(); }
+  [[nodiscard]] bool tls() const { return ssl.has_identity(); }
 };
 
 struct UpstreamSettings {
   std::vector<Address> bootstrap_servers;
   bool tls{};
   bool sasl{};  // the operator says that the cluster wants a login
-  PemFiles pem;
+  TlsFiles ssl;
+  std::map<Address, Address> address_map;  // from advertised to dialled
   bool shared_identity{};
   bool own_lookups{};  // topicgate reads the profile itself, and not only as the caller
   Milliseconds connect_timeout{};
   Milliseconds probe_interval{};
 
-  // True if clients beyond loopback would get the certificate's ACLs without the operator's word.
-  [[nodiscard]] bool exposes_identity(const Address& listener) const {
-    return !pem.certificate.empty() && !listener.is_loopback() && !shared_identity;
-  }
+  [[nodiscard]] Route route_to(const Address& advertised) const;
 };
 
-// topicgate's own login, for the commands and for its own look-ups.
+struct OAuthSettings {
+  std::string token_file;
+  std::optional<Url> token_endpoint;
+  std::string token_endpoint_ca;
+  std::string client_id;
+  std::string client_secret_file;
+  std::string scope;
+  std::map<std::string, std::string> extensions;
+};
+
+// topicgate's own login: for the commands, for its own look-ups, and to lend to clients.
 struct LoginSettings {
   std::string mechanism;  // upper case; empty: no login
   std::string username;
   std::string password_file;
+  OAuthSettings oauth;
+  std::string aws_region;
+  LoginMode mode{};
+  bool shared_identity{};
+  std::string identities_folder;
+
+  [[nodiscard]] bool is_lent() const { return mode != LoginMode::passthrough; }
+  [[nodiscard]] bool takes_password() const {
+    return mechanism == "PLAIN" || mechanism.starts_with("SCRAM");
+  }
+  // Under `mapped`, the mechanism may be for the clients' identities alone.
+  [[nodiscard]] bool has_own_user() const {
+    return takes_password() ? !username.empty() : !mechanism.empty();
+  }
 };
 
 struct ProfileFile {

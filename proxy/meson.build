@@ -46,9 +46,11 @@ net_dep = declare_dependency(
   dependencies: net_deps,
 )
 
+subdir('auth')
 subdir('client')
+subdir('credentials')
 
-session_deps = [audit_dep, client_dep]
+session_deps = [audit_dep, credentials_dep]
 session_dep = declare_dependency(
   link_with: static_library('session',
     'cluster/dialer.cpp',
@@ -71,6 +73,8 @@ session_dep = declare_dependency(
     'handlers/dlq_lookup.cpp',
     'handlers/envelope.cpp',
     'handlers/find_coordinator.cpp',
+    'handlers/lent_login.cpp',
+    'handlers/lent_refusals.cpp',
     'handlers/lookup.cpp',
     'handlers/metadata.cpp',
     'handlers/own_creation.cpp',
@@ -107,11 +111,13 @@ server_dep = declare_dependency(
     'server/advertiser.cpp',
     'server/connection.cpp',
     'server/connection_deadlines.cpp',
+    'server/connection_identity.cpp',
     'server/connection_setup.cpp',
     'server/cpu_quota.cpp',
     'server/listeners.cpp',
     'server/reloader.cpp',
     'server/resources.cpp',
+    'server/runtime.cpp',
     'server/serve.cpp',
     'server/server.cpp',
     'server/worker.cpp',

@@ -118,6 +118,7 @@ void finish_listener(Target& target, const ParsedConfig& config) {
   derive_broker_ports(listener, config);
   check_port_clashes(target.settings, config);
   check_listener_security(target, config);
+  check_principal_spelling(listener, config);
   check_zone_part("client.az", config);
   check_zone_part("client.az.marker", config);
   if (target.settings.zone.marker.empty()) config.error("client.az.marker", "may not be empty");
@@ -126,7 +127,7 @@ void finish_listener(Target& target, const ParsedConfig& config) {
 }  // namespace
 
 Section listener() {
-  return {"Towards clients", join({listen_rows, listener_security(), request_rows}),
+  return {"Towards clients", join({listen_rows, listener_security(), principals(), request_rows}),
           finish_listener};
 }
 

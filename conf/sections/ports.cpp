@@ -88,7 +88,7 @@ void derive_broker_ports(ListenerSettings& listener, const ParsedConfig& config)
 
 void check_port_clashes(const Settings& settings, const ParsedConfig& config) {
   for (const Address& server : settings.upstream.bootstrap_servers) {
-    if (is_own_address(settings.listener, server)) {
+    if (is_own_address(settings.listener, settings.upstream.route_to(server).dialled)) {
       config.warn("bootstrap.servers",
                   server.text() + " is a port that topicgate itself would listen on; see listen");
     }

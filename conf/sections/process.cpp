@@ -28,7 +28,7 @@ constexpr auto process_rows = std::to_array<Setting>({
    "Then stop listening and close connections a few at a time, within this deadline."},
   {"config.reload.interval.ms", from(0), "1000", at_start,
    into<&Settings::reload_interval>,
-   "How often the config and PEM files are checked for changes. 0 reloads on SIGHUP only."},
+   "How often the config, TLS and identity files are checked for changes. 0 reloads on SIGHUP only."},
   {"log.level", one_of("debug,info,warn,error"), "info", on_reload,
    into<&Settings::log, &LogSettings::level>,
    "The lowest level that is logged."},

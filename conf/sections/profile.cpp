@@ -23,9 +23,10 @@ constexpr auto profile_rows = std::to_array<Setting>({
 
 void check_own_lookups(Target& target, const ParsedConfig& config) {
   const Settings& settings = target.settings;
-  if (settings.upstream.own_lookups && settings.upstream.sasl && settings.login.mechanism.empty()) {
+  if (settings.upstream.own_lookups && settings.upstream.sasl && !settings.login.has_own_user()) {
     config.error("upstream.lookups",
-                 "own needs upstream.sasl.mechanism, as upstream.security.protocol asks for SASL");
+                 "own needs upstream.sasl.mechanism and its credentials, as "
+                 "upstream.security.protocol asks for SASL");
   }
 }
 

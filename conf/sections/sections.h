@@ -47,6 +47,14 @@ inline constexpr Type port = range(1, 65535);
 void derive_broker_ports(ListenerSettings& listener, const ParsedConfig& config);
 void check_port_clashes(const Settings& settings, const ParsedConfig& config);
 
+// login.cpp
+[[nodiscard]] Rows upstream_login();
+void check_login(const Settings& settings, const ParsedConfig& config);
+
+// principals.cpp
+[[nodiscard]] Rows principals();
+void check_principal_spelling(const ListenerSettings& listener, const ParsedConfig& config);
+
 // security.cpp
 [[nodiscard]] Rows upstream_security();
 [[nodiscard]] Rows listener_security();

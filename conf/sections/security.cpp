@@ -1,4 +1,4 @@
-// TLS and logins, on both sides.
+// TLS, on both sides.
 #include <fmt/format.h>
 
 #include "conf/sections/sections.h"
@@ -20,40 +20,61 @@ constexpr auto upstream_security_rows = std::to_array<Setting>({
    "Whether brokers are reached over TLS, with host names verified. Clients' SASL logins pass "
    "through under all four; `SASL_` tells the health probe not to ask for metadata."},
   {"upstream.ssl.ca.location", path, "(the system's trust store)", on_reload,
-   into<&Settings::upstream, &UpstreamSettings::pem, &PemFiles::ca>,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::ca>,
    "The PEM certificates that brokers are verified against."},
   {"upstream.ssl.certificate.location", path, "", on_reload,
-   into<&Settings::upstream, &UpstreamSettings::pem, &PemFiles::certificate>,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::certificate>,
    "The PEM certificate chain shown to brokers."},
   {"upstream.ssl.key.location", path, "", on_reload,
-   into<&Settings::upstream, &UpstreamSettings::pem, &PemFiles::key>,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::key>,
    "The PEM private key of that certificate."},
+  {"upstream.ssl.key.password.file", path, "", on_reload,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::key_password>,
+   "A file that holds the password of that key, if it is encrypted."},
+  {"upstream.ssl.keystore.location", path, "", on_reload,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::keystore>,
+   "A PKCS12 file with the certificate chain and its key, in place of the PEM files."},
+  {"upstream.ssl.keystore.password.file", path, "", on_reload,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::keystore_password>,
+   "A file that holds the password of that key store."},
+  {"upstream.ssl.truststore.location", path, "", on_reload,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::truststore>,
+   "A PKCS12 file with the trusted certificates, in place of `upstream.ssl.ca.location`."},
+  {"upstream.ssl.truststore.password.file", path, "", on_reload,
+   into<&Settings::upstream, &UpstreamSettings::ssl, &TlsFiles::truststore_password>,
+   "A file that holds the password of that trust store."},
   {"upstream.ssl.shared.identity", boolean, "false", on_reload,
    into<&Settings::upstream, &UpstreamSettings::shared_identity>,
    "Allow an upstream certificate with a listener beyond loopback. Every client then has that "
    "certificate's ACLs."},
-  {"upstream.sasl.mechanism", one_of("PLAIN,SCRAM-SHA-256,SCRAM-SHA-512"), "", at_start,
-   into<&Settings::login, &LoginSettings::mechanism>,
-   "How topicgate itself logs in, for its commands and for `upstream.lookups=own`."},
-  {"upstream.sasl.username", text, "", at_start,
-   into<&Settings::login, &LoginSettings::username>,
-   "The user of that login."},
-  {"upstream.sasl.password.file", path, "", at_start,
-   into<&Settings::login, &LoginSettings::password_file>,
-   "A file that holds the password of that login. A final line break is dropped."},
 });
 // clang-format on
 
 // clang-format off
 constexpr auto listener_security_rows = std::to_array<Setting>({
   {"listener.ssl.certificate.location", path, "", on_reload,
-   into<&Settings::listener, &ListenerSettings::pem, &PemFiles::certificate>,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::certificate>,
    "The PEM certificate chain shown to clients. Setting it turns TLS on, which takes a restart."},
   {"listener.ssl.key.location", path, "", on_reload,
-   into<&Settings::listener, &ListenerSettings::pem, &PemFiles::key>,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::key>,
    "The PEM private key of that certificate."},
+  {"listener.ssl.key.password.file", path, "", on_reload,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::key_password>,
+   "A file that holds the password of that key, if it is encrypted."},
+  {"listener.ssl.keystore.location", path, "", on_reload,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::keystore>,
+   "A PKCS12 file with the certificate chain and its key, in place of the PEM files."},
+  {"listener.ssl.keystore.password.file", path, "", on_reload,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::keystore_password>,
+   "A file that holds the password of that key store."},
+  {"listener.ssl.truststore.location", path, "", on_reload,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::truststore>,
+   "A PKCS12 file with the trusted certificates, in place of `listener.ssl.ca.location`."},
+  {"listener.ssl.truststore.password.file", path, "", on_reload,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::truststore_password>,
+   "A file that holds the password of that trust store."},
   {"listener.ssl.ca.location", path, "", on_reload,
-   into<&Settings::listener, &ListenerSettings::pem, &PemFiles::ca>,
+   into<&Settings::listener, &ListenerSettings::ssl, &TlsFiles::ca>,
    "The PEM certificates that client certificates are verified against."},
   {"listener.ssl.client.auth", one_of("none,requested,required"), "none", at_start,
    into<&Settings::listener, &ListenerSettings::client_auth>,
@@ -61,19 +82,19 @@ constexpr auto listener_security_rows = std::to_array<Setting>({
 });
 // clang-format on
 
-void check_key_pair(const PemFiles& pem, const std::string& side, const ParsedConfig& config) {
-  const std::string certificate = side + ".ssl.certificate.location";
-  const std::string key = side + ".ssl.key.location";
-  if (!pem.certificate.empty() && pem.key.empty()) config.error(certificate, "needs " + key);
-  if (pem.certificate.empty() && !pem.key.empty()) config.error(key, "needs " + certificate);
-}
-
-void check_login(const LoginSettings& login, const ParsedConfig& config) {
-  const bool logs_in = !login.mechanism.empty();
-  for (const std::string key : {"upstream.sasl.username", "upstream.sasl.password.file"}) {
-    const bool is_set = !config.text(key).empty();
-    if (is_set && !logs_in) config.error(key, "needs upstream.sasl.mechanism");
-    if (!is_set && logs_in) config.error("upstream.sasl.mechanism", "needs " + key);
+void check_files(const std::string& side, const ParsedConfig& config) {
+  const auto key = [&](std::string_view rest) { return fmt::format("{}.ssl.{}", side, rest); };
+  const auto is_set = [&](std::string_view rest) { return !config.text(key(rest)).empty(); };
+  for (const auto& [setting, needed] : {std::pair{"certificate.location", "key.location"},
+                                        {"key.location", "certificate.location"},
+                                        {"key.password.file", "key.location"},
+                                        {"keystore.password.file", "keystore.location"},
+                                        {"truststore.password.file", "truststore.location"}}) {
+    if (is_set(setting) && !is_set(needed)) config.error(key(setting), "needs " + key(needed));
+  }
+  for (const auto& [store, pem] : {std::pair{"keystore.location", "certificate.location"},
+                                   {"truststore.location", "ca.location"}}) {
+    if (is_set(store) && is_set(pem)) config.error(key(store), "cannot be used with " + key(pem));
   }
 }
 
@@ -85,35 +106,40 @@ Rows listener_security() { return listener_security_rows; }
 void check_upstream_security(Target& target, const ParsedConfig& config) {
   const UpstreamSettings& upstream = target.settings.upstream;
   const Address& listening_on = target.settings.listener.address;
-  check_key_pair(upstream.pem, "upstream", config);
-  for (const char* key : {"upstream.ssl.ca.location", "upstream.ssl.certificate.location"}) {
+  check_files("upstream", config);
+  for (const char* key : {"upstream.ssl.ca.location", "upstream.ssl.certificate.location",
+                          "upstream.ssl.keystore.location", "upstream.ssl.truststore.location"}) {
     if (!upstream.tls && !config.text(key).empty()) {
       config.error(key, fmt::format("has no effect while upstream.security.protocol is {}; set "
                                     "that to SSL or SASL_SSL",
                                     config.text("upstream.security.protocol")));
     }
   }
-  if (upstream.exposes_identity(listening_on)) {
-    config.error("upstream.ssl.certificate.location",
+  // Under `mapped`, a client never acts as this certificate's subject.
+  if (upstream.ssl.has_identity() && !listening_on.is_loopback() && !upstream.shared_identity &&
+      target.settings.login.mode != LoginMode::mapped) {
+    config.error(upstream.ssl.keystore.empty() ? "upstream.ssl.certificate.location"
+                                               : "upstream.ssl.keystore.location",
                  fmt::format("every client that reaches {} would have this certificate's ACLs; "
                              "listen on loopback, or set upstream.ssl.shared.identity=true",
                              listening_on.text()));
   }
-  check_login(target.settings.login, config);
 }
 
 void check_listener_security(Target& target, const ParsedConfig& config) {
   const ListenerSettings& listener = target.settings.listener;
-  check_key_pair(listener.pem, "listener", config);
+  check_files("listener", config);
   const std::string needs_tls = "needs listener.ssl.certificate.location, as TLS is off without it";
   const bool asks_clients = listener.client_auth != ClientAuth::none;
-  const bool has_ca = !listener.pem.ca.empty();
+  const bool has_ca = listener.ssl.has_trust();
+  const char* trust_key = listener.ssl.truststore.empty() ? "listener.ssl.ca.location"
+                                                          : "listener.ssl.truststore.location";
   if (asks_clients && !has_ca) {
     config.error("listener.ssl.client.auth", "needs listener.ssl.ca.location to verify clients");
   }
-  if (has_ca && !listener.tls()) config.error("listener.ssl.ca.location", needs_tls);
+  if (has_ca && !listener.tls()) config.error(trust_key, needs_tls);
   if (has_ca && !asks_clients) {
-    config.warn("listener.ssl.ca.location",
+    config.warn(trust_key,
                 "clients are not asked for a certificate while listener.ssl.client.auth is none");
   }
   if (listener.routing != Routing::sni) return;
@@ -126,9 +152,11 @@ void check_listener_security(Target& target, const ParsedConfig& config) {
 bool is_tied_to_start(std::string_view key, const Settings& running, const Settings& wanted) {
   if (key.starts_with("upstream.ssl.")) return running.upstream.tls != wanted.upstream.tls;
   if (!key.starts_with("listener.ssl.")) return false;
+  const bool is_trust =
+      key == "listener.ssl.ca.location" || key.starts_with("listener.ssl.truststore.");
   const bool verifies_clients = running.listener.client_auth != ClientAuth::none;
   return running.listener.tls() != wanted.listener.tls() ||
-         (key == "listener.ssl.ca.location" && verifies_clients && wanted.listener.pem.ca.empty());
+         (is_trust && verifies_clients && !wanted.listener.ssl.has_trust());
 }
 
 }  // namespace topicgate::conf::rows

@@ -4,11 +4,35 @@
 namespace topicgate::conf::rows {
 namespace {
 
+void store_address_map(Target& target, const Given& given) {
+  for (const std::string_view pair : std::get<Strings>(given.value)) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string_view::npos) {
+      throw BadValue(excerpt(pair) + " is not ADVERTISED_HOST:PORT=DIALLED_HOST:PORT");
+    }
+    Address advertised = parse_address(trim(pair.substr(0, equals)));
+    advertised.host = canonical_host(advertised.host);
+    const Address dialled = parse_address(trim(pair.substr(equals + 1)));
+    if (!target.settings.upstream.address_map.emplace(advertised, dialled).second) {
+      throw BadValue(advertised.text() + " is listed twice");
+    }
+  }
+}
+
+void finish_upstream(Target& target, const ParsedConfig& config) {
+  check_upstream_security(target, config);
+  check_login(target.settings, config);
+}
+
 // clang-format off
 constexpr auto address_rows = std::to_array<Setting>({
   {"bootstrap.servers", {Kind::addresses}, "(required)", at_start,
    into<&Settings::upstream, &UpstreamSettings::bootstrap_servers>,
    "The cluster. Clients are spread over the addresses, and one that does not answer is passed over."},
+  {"upstream.address.map", list, "", at_start,
+   store_address_map,
+   "`advertised:port=dialled:port` pairs, for port-forwards and tunnels. They apply to "
+   "`bootstrap.servers` too. TLS verifies the advertised name."},
 });
 // clang-format on
 
@@ -26,8 +50,8 @@ constexpr auto probe_rows = std::to_array<Setting>({
 }  // namespace
 
 Section upstream() {
-  return {"Towards the cluster", join({address_rows, upstream_security(), probe_rows}),
-          check_upstream_security};
+  return {"Towards the cluster",
+          join({address_rows, upstream_security(), upstream_login(), probe_rows}), finish_upstream};
 }
 
 }  // namespace topicgate::conf::rows

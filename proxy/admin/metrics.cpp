@@ -24,6 +24,7 @@ class Page {
     add_policy();
     add_exemptions();
     add_profile();
+    add_logins();
     add_health();
     return prometheus::TextSerializer().Serialize(families_);
   }
@@ -124,6 +125,27 @@ class Page {
     add(observed_.own_profile.stale ? 1 : 0);
     counter("cluster_profile_misses_total", "Requests that needed a profile, which no source had.");
     add(sum(&Counters::profile_misses));
+  }
+
+  void add_logins() {
+    counter("upstream_logins_total", "SASL logins that topicgate made for clients' connections.");
+    for (const auto kind : {&Counters::first_logins, &Counters::reauthentications}) {
+      const std::string name = kind == &Counters::first_logins ? "first" : "reauthentication";
+      add(sum([&](auto& all) -> auto& { return (all.*kind).successes; }),
+          {{"kind", name}, {"result", "success"}});
+      add(sum([&](auto& all) -> auto& { return (all.*kind).failures; }),
+          {{"kind", name}, {"result", "failure"}});
+    }
+    const auto& [credential, error, failures] = observed_.credentials;
+    counter("credential_failures_total", "Failed attempts to get topicgate's own credential.");
+    add(failures);
+    gauge("credential_failing", "1 while the last attempt to get that credential has failed.");
+    add(error.empty() ? 0 : 1);
+    gauge("credential_expiry_timestamp_seconds", "When that credential expires; 0 if not known.");
+    add_time((credential ? credential->expires : std::nullopt).value_or(Observations::Time()), {});
+    gauge("identities", "Folders in upstream.identities.location.");
+    add(observed_.identities->by_name.size(), {{"state", "usable"}});
+    add(observed_.identities->problems.size(), {{"state", "unusable"}});
   }
 
   void add_health() {

@@ -11,6 +11,8 @@
 #include "interceptors/options.h"
 #include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
+#include "proxy/credentials/identities.h"
+#include "proxy/credentials/keeper.h"
 #include "proxy/observe/counters.h"
 
 namespace topicgate {
@@ -38,6 +40,8 @@ struct Observations {
   Time loaded_at;
   std::optional<Time> listener_certificate_expiry;
   std::optional<Time> upstream_certificate_expiry;
+  CredentialKeeper::Status credentials;
+  std::shared_ptr<const Identities> identities;
   bool draining;
 };
 

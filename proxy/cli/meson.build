@@ -21,5 +21,5 @@ cli_sources = files(
 
 cli_dep = declare_dependency(
   compile_args: '-DTOPICGATE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [cli11_dep, client_dep, conf_dep, fmt_dep, json_dep, tls_dep],
+  dependencies: [cli11_dep, credentials_dep, conf_dep, fmt_dep, json_dep, tls_dep],
 )

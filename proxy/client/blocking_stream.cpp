@@ -26,11 +26,11 @@ std::string error_text(int error) { return std::generic_category().message(error
 
 void BlockingStream::FreeSsl::operator()(SSL* ssl) const { SSL_free(ssl); }
 
-BlockingStream::BlockingStream(const conf::Address& address, SSL_CTX* tls,
+BlockingStream::BlockingStream(const conf::Route& route, SSL_CTX* tls,
                                std::chrono::milliseconds timeout)
-    : peer_(address.text()), timeout_(timeout) {
-  connect(address);
-  if (tls != nullptr) shake_hands(tls, address.host);
+    : peer_(route.text()), timeout_(timeout) {
+  connect(route.dialled);
+  if (tls != nullptr) shake_hands(tls, route.advertised.host);
 }
 
 void BlockingStream::fail(ClientError::Kind kind, std::string_view cause) const {
@@ -100,7 +100,7 @@ void BlockingStream::shake_hands(SSL_CTX* tls, const std::string& host) {
     throw ClientError(
         error.kind == ClientError::Kind::timeout ? error.kind : ClientError::Kind::tls,
         fmt::format("{} (in the TLS handshake; if this listener is plaintext, "
-                    "correct upstream.security.protocol)",
+                    "correct upstream.security.protocol, or the scheme of a URL)",
                     error.what()));
   }
 }
@@ -116,14 +116,16 @@ void BlockingStream::write(codec::ByteView bytes) {
 void BlockingStream::read(codec::Bytes& into, std::size_t size) {
   std::array<std::uint8_t, stream_chunk_bytes> buffer{};
   while (size > 0) {
-    const auto space = std::span(buffer).first(std::min(size, buffer.size()));
-    const auto decrypt = [&] {
-      return SSL_read(ssl_.get(), space.data(), static_cast<int>(space.size()));
-    };
-    const std::size_t received = ssl_ ? drive_tls(decrypt) : receive_some(space);
-    into.insert(into.end(), space.data(), space.data() + received);
+    const std::size_t received = read_some(std::span(buffer).first(std::min(size, buffer.size())));
+    into.insert(into.end(), buffer.data(), buffer.data() + received);
     size -= received;
   }
+}
+
+std::size_t BlockingStream::read_some(std::span<std::uint8_t> buffer) {
+  if (!ssl_) return receive_some(buffer);
+  return drive_tls(
+      [&] { return SSL_read(ssl_.get(), buffer.data(), static_cast<int>(buffer.size())); });
 }
 
 // False if the deadline comes first.

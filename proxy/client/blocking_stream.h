@@ -23,7 +23,7 @@ class BlockingStream {
  public:
   // The timeout applies to each of the host's addresses, and then to the TLS handshake. Resolving
   // the name takes as long as the system's resolver does.
-  BlockingStream(const conf::Address& address, SSL_CTX* tls, std::chrono::milliseconds timeout);
+  BlockingStream(const conf::Route& route, SSL_CTX* tls, std::chrono::milliseconds timeout);
 
   void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
   // Starts the timeout afresh, for the reads and writes that follow together.
@@ -32,6 +32,8 @@ class BlockingStream {
   void write(codec::ByteView bytes);
   // Appends exactly `size` bytes. Memory grows with what arrives, not with what was announced.
   void read(codec::Bytes& into, std::size_t size);
+  // Waits for at least one byte.
+  [[nodiscard]] std::size_t read_some(std::span<std::uint8_t> buffer);
 
   [[nodiscard]] bool is_tls() const { return ssl_ != nullptr; }
   [[noreturn]] void fail(ClientError::Kind kind, std::string_view cause) const;

@@ -30,8 +30,8 @@ ClientError with_hang_up_hint(const ClientError& error, bool is_tls) {
 
 }  // namespace
 
-ClusterClient::ClusterClient(const conf::Address& address, SSL_CTX* tls, conf::Milliseconds timeout)
-    : address_(address), stream_(address, tls, timeout) {
+ClusterClient::ClusterClient(const conf::Route& route, SSL_CTX* tls, conf::Milliseconds timeout)
+    : address_(route.advertised), stream_(route, tls, timeout) {
   // Some brokers hang up on a version that they do not know, where Kafka answers with its own
   // range. Version 3 is the oldest that tells the features.
   constexpr auto tries = std::to_array<std::int16_t>(
@@ -44,7 +44,7 @@ ClusterClient::ClusterClient(const conf::Address& address, SSL_CTX* tls, conf::M
       if (error.kind != ClientError::Kind::closed) throw;
       if (version == tries.back()) throw with_hang_up_hint(error, stream_.is_tls());
     }
-    stream_ = BlockingStream(address, tls, timeout);
+    stream_ = BlockingStream(route, tls, timeout);
     correlation_id_ = 0;
   }
 }

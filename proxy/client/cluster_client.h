@@ -14,6 +14,7 @@
 #include "codec/messages/api_versions.h"
 #include "conf/address.h"
 #include "conf/settings.h"
+#include "proxy/auth/sasl_client.h"
 #include "proxy/client/blocking_stream.h"
 #include "proxy/client/client_error.h"
 
@@ -23,10 +24,10 @@ namespace topicgate {
 class ClusterClient {
  public:
   // Connects and asks for the broker's versions. `tls` may be null.
-  ClusterClient(const conf::Address& address, SSL_CTX* tls, conf::Milliseconds timeout);
+  ClusterClient(const conf::Route& route, SSL_CTX* tls, conf::Milliseconds timeout);
 
-  // PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512. Does nothing if no mechanism is set.
-  void log_in(const conf::LoginSettings& login);
+  // Later calls log in again before the session ends, so `login` must outlive this client.
+  void log_in(const conf::LoginSettings& login, GetCredential get_credential);
 
   // The time for each later call, from its first byte sent to its last received.
   void set_timeout(conf::Milliseconds timeout) { stream_.set_timeout(timeout); }
@@ -41,12 +42,18 @@ class ClusterClient {
 
   template <class Body>
   typename Body::Reply call(codec::Api api, const Body& body) {
+    if (SessionTimes::Clock::now() >= session_.renew_at) authenticate();
+    return call_now(api, body);
+  }
+
+ private:
+  template <class Body>
+  typename Body::Reply call_now(codec::Api api, const Body& body) {
     const auto version = version_of(api);
     if (!version) fail_in(api, "the broker and topicgate share no version of");
     return call_at(api, *version, body);
   }
 
- private:
   template <class Body>
   typename Body::Reply call_at(codec::Api api, std::int16_t version, const Body& body) {
     const codec::RequestHeader header{api, version, ++correlation_id_, "topicgate"};
@@ -63,14 +70,16 @@ class ClusterClient {
   [[noreturn]] void fail_in(codec::Api api, const char* cause_before_api_name) const;
 
   // In login.cpp.
-  void choose_mechanism(const std::string& mechanism);
-  std::string authenticate(std::string token);
+  void authenticate();
 
   conf::Address address_;
   BlockingStream stream_;
   std::vector<codec::ApiVersionsResponse::Key> broker_versions_;
   std::optional<codec::FeatureLevels> features_;
   std::int32_t correlation_id_ = 0;
+  const conf::LoginSettings* login_ = nullptr;
+  GetCredential get_credential_;
+  SessionTimes session_;
 };
 
 }  // namespace topicgate

@@ -1,4 +1,4 @@
-client_deps = [net_dep]
+client_deps = [auth_dep, net_dep]
 
 client_lib = static_library('client',
   'blocking_stream.cpp',
@@ -7,7 +7,6 @@ client_lib = static_library('client',
   'groups.cpp',
   'login.cpp',
   'read_profile.cpp',
-  'scram.cpp',
   cpp_args: '-DTOPICGATE_CLIENT_VERSION="@0@"'.format(meson.project_version()),
   dependencies: client_deps,
 )

@@ -62,7 +62,8 @@ void Dialer::find_candidates() {
       return try_next();
     case Stage::known_address:
       stage_ = Stage::refreshed;
-      return destination_.node_id && !context_.settings.sasl ? await_probe() : try_next();
+      return destination_.node_id && context_.discovery.may_list_brokers() ? await_probe()
+                                                                           : try_next();
     case Stage::refreshed:
       stage_ = Stage::last_resort;
       if (known && known != failed_address_) {
@@ -126,13 +127,14 @@ void Dialer::on_checked(std::size_t index, bool answered) {
 void Dialer::resolve_next_host() {
   destination_.address = std::move(hosts_.front());
   hosts_.pop_front();
-  if (const Resolution literal = resolve(destination_.address, true); !literal.addresses.empty()) {
+  const conf::Address dialled = route().dialled;
+  if (const Resolution literal = resolve(dialled, true); !literal.addresses.empty()) {
     return on_resolved(literal);
   }
   const auto on_answer = [this, asked = destination_.address](const Resolution& resolution) {
     if (resolving_ && asked == destination_.address) on_resolved(resolution);
   };
-  context_.resolver.resolve(destination_.address, on_own_loop(*this, context_.mailbox, on_answer));
+  context_.resolver.resolve(dialled, on_own_loop(*this, context_.mailbox, on_answer));
   resolving_ = true;
   timer_.after(context_.settings.connect_timeout);
 }
@@ -175,7 +177,7 @@ void Dialer::on_timeout() {
 
 void Dialer::note_failure(std::string_view cause) {
   context_.counters.connect_failures.add();
-  error_ += fmt::format("{}{}: {}", error_.empty() ? "" : "; ", destination_.address.text(), cause);
+  error_ += fmt::format("{}{}: {}", error_.empty() ? "" : "; ", route().text(), cause);
 }
 
 void Dialer::finish(Fd socket) {

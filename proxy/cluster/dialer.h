@@ -48,6 +48,9 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
  private:
   enum class Stage : std::uint8_t { begin, known_address, refreshed, last_resort };
 
+  [[nodiscard]] conf::Route route() const {
+    return context_.settings.route_to(destination_.address);
+  }
   void try_next();
   void find_candidates();
   void await_probe();

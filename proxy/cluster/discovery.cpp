@@ -9,6 +9,7 @@
 #include "proxy/client/describe.h"
 #include "proxy/client/read_profile.h"
 #include "proxy/cluster/broker_list.h"
+#include "proxy/credentials/keeper.h"
 
 namespace topicgate {
 namespace {
@@ -19,10 +20,11 @@ constexpr conf::Milliseconds probe_gap_while_down{1000};
 
 }  // namespace
 
-Discovery::Discovery(const conf::Settings& settings, TlsSide tls, Directory& directory,
-                     OwnProfile& profile, Log& log)
+Discovery::Discovery(const conf::Settings& settings, TlsSide tls, CredentialKeeper* credentials,
+                     Directory& directory, OwnProfile& profile, Log& log)
     : settings_(settings.upstream),
       login_(settings.login),
+      credentials_(credentials),
       directory_(directory),
       profile_(profile),
       log_(log),
@@ -49,7 +51,7 @@ void Discovery::refresh(std::function<void()> callback) {
 ServerChecks::Outlook Discovery::check(const conf::Address& address,
                                        ServerChecks::Callback callback) {
   const std::scoped_lock lock(mutex_);
-  return checks_.check(address, tls_, std::move(callback));
+  return checks_.check(settings_.route_to(address), tls_, std::move(callback));
 }
 
 ClusterClient Discovery::connect() {
@@ -59,8 +61,9 @@ ClusterClient Discovery::connect() {
   std::string failure;
   for (const conf::Address& address : directory_.entry_points()) {
     try {
-      ClusterClient client(address, tls.context.get(), settings_.connect_timeout);
-      client.log_in(login_);
+      ClusterClient client(settings_.route_to(address), tls.context.get(),
+                           settings_.connect_timeout);
+      log_in(client);
       return client;
     } catch (const ClientError& error) {
       if (error.kind == ClientError::Kind::login) throw;  // the others would say the same
@@ -122,8 +125,9 @@ void Discovery::probe(const TlsSide& tls, bool needs_brokers) {
 }
 
 void Discovery::ask(const conf::Address& address, const TlsSide& tls, bool needs_brokers) {
-  ClusterClient client(address, tls.context.get(), settings_.connect_timeout);
+  ClusterClient client(settings_.route_to(address), tls.context.get(), settings_.connect_timeout);
   if (settings_.own_lookups) return read_own_profile(client, tls);
+  if (credentials_ != nullptr) return read_brokers_with_login(client);
   if (!needs_brokers) return;
   try {
     directory_.learn(addresses_of(client.call(codec::Api::metadata, brokers_request()).brokers));
@@ -135,12 +139,31 @@ void Discovery::ask(const conf::Address& address, const TlsSide& tls, bool needs
   }
 }
 
-// The cluster has answered, so a failure here says nothing about its health.
+void Discovery::log_in(ClusterClient& client) const {
+  if (credentials_ != nullptr) client.log_in(login_, credentials_->getter());
+}
+
+// The cluster has answered, so a refused login says nothing about its health.
+void Discovery::read_brokers_with_login(ClusterClient& client) try {
+  log_in(client);
+  directory_.learn(addresses_of(client.call(codec::Api::metadata, brokers_request()).brokers));
+  wants_login_ = false;
+  login_error_.clear();
+} catch (const ClientError& error) {
+  if (error.kind != ClientError::Kind::login) throw;
+  wants_login_ = true;
+  if (login_error_ != error.what()) {
+    login_error_ = error.what();
+    log_.error(fmt::format("the probe cannot log in at {}", login_error_));
+  }
+}
+
+// Likewise for any failure here.
 void Discovery::read_own_profile(ClusterClient& client, const TlsSide& tls) try {
-  client.log_in(login_);
+  log_in(client);
   ClusterReading reading = read_profile(client, [&](const conf::Address& address) {
-    ClusterClient other(address, tls.context.get(), settings_.connect_timeout);
-    other.log_in(login_);
+    ClusterClient other(settings_.route_to(address), tls.context.get(), settings_.connect_timeout);
+    log_in(other);
     return other;
   });
   directory_.learn(addresses_of(reading.brokers));

@@ -20,11 +20,13 @@
 namespace topicgate {
 
 class ClusterClient;
+class CredentialKeeper;
 
 class Discovery {
  public:
-  Discovery(const conf::Settings& settings, TlsSide tls, Directory& directory, OwnProfile& profile,
-            Log& log);
+  // With `credentials`, the probe logs in.
+  Discovery(const conf::Settings& settings, TlsSide tls, CredentialKeeper* credentials,
+            Directory& directory, OwnProfile& profile, Log& log);
   ~Discovery();
 
   void use(TlsSide tls);
@@ -38,6 +40,7 @@ class Discovery {
   [[nodiscard]] bool stop(conf::Milliseconds patience);
 
   [[nodiscard]] bool up() const { return health_ == Health::up; }
+  [[nodiscard]] bool may_list_brokers() const { return !settings_.sasl || credentials_ != nullptr; }
   [[nodiscard]] bool wants_login() const { return wants_login_; }
 
  private:
@@ -46,15 +49,19 @@ class Discovery {
   void run();
   void probe(const TlsSide& tls, bool needs_brokers);
   void ask(const conf::Address& address, const TlsSide& tls, bool needs_brokers);
+  void log_in(ClusterClient& client) const;
+  void read_brokers_with_login(ClusterClient& client);
   void read_own_profile(ClusterClient& client, const TlsSide& tls);
 
   const conf::UpstreamSettings settings_;
   const conf::LoginSettings login_;
+  CredentialKeeper* const credentials_;
   Directory& directory_;
   OwnProfile& profile_;
   Log& log_;
   std::atomic<Health> health_ = Health::unknown;
   std::atomic<bool> wants_login_;
+  std::string login_error_;  // the probe's last, so that it is logged once
   ServerChecks checks_{settings_.connect_timeout};
 
   std::mutex mutex_;

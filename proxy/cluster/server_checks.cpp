@@ -13,10 +13,10 @@ constexpr conf::Milliseconds check_lasts{100};
 
 }  // namespace
 
-ServerChecks::Outlook ServerChecks::check(const conf::Address& address, const TlsSide& tls,
+ServerChecks::Outlook ServerChecks::check(const conf::Route& route, const TlsSide& tls,
                                           Callback callback) {
   const std::scoped_lock lock(mutex_);
-  Checked& server = servers_[address];
+  Checked& server = servers_[route.advertised];
   const Clock::time_point now = Clock::now();
   if (server.waiting.empty()) {
     if (now - server.asked_at < check_lasts) {
@@ -24,17 +24,17 @@ ServerChecks::Outlook ServerChecks::check(const conf::Address& address, const Tl
       callback(false);
       return Outlook::doubtful;
     }
-    server.thread = std::jthread([this, address, tls, &server] { run(address, tls, server); });
+    server.thread = std::jthread([this, route, tls, &server] { run(route, tls, server); });
     server.asked_at = now;
   }
   server.waiting.push_back(std::move(callback));
   return server.failed || now - server.asked_at > head_start ? Outlook::doubtful : Outlook::open;
 }
 
-void ServerChecks::run(const conf::Address& address, const TlsSide& tls, Checked& server) {
+void ServerChecks::run(const conf::Route& route, const TlsSide& tls, Checked& server) {
   bool answered = true;
   try {
-    const ClusterClient client(address, tls.context.get(), timeout_);
+    const ClusterClient client(route, tls.context.get(), timeout_);
   } catch (const std::exception&) {
     answered = false;
   }

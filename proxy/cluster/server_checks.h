@@ -30,7 +30,7 @@ class ServerChecks {
 
   explicit ServerChecks(conf::Milliseconds timeout) : timeout_(timeout) {}
 
-  [[nodiscard]] Outlook check(const conf::Address& address, const TlsSide& tls, Callback callback);
+  [[nodiscard]] Outlook check(const conf::Route& route, const TlsSide& tls, Callback callback);
   // False if a check is still stuck in the network after that long.
   [[nodiscard]] bool wait_until_idle(conf::Milliseconds patience);
 
@@ -44,7 +44,7 @@ class ServerChecks {
     std::jthread thread;
   };
 
-  void run(const conf::Address& address, const TlsSide& tls, Checked& server);
+  void run(const conf::Route& route, const TlsSide& tls, Checked& server);
 
   const conf::Milliseconds timeout_;
   std::mutex mutex_;

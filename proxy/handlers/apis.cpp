@@ -2,6 +2,7 @@
 
 #include "interceptors/options.h"
 #include "proxy/handlers/handlers.h"
+#include "proxy/handlers/lent_login.h"
 
 namespace topicgate {
 namespace {
@@ -34,6 +35,17 @@ constexpr ApiRow recorded(codec::Api api) {
   return judged_unless<handler>(api, [](const conf::Settings&) { return true; });
 }
 
+// Under a lent login it is refused, in audit mode too.
+constexpr ApiRow token_creation_row() {
+  return {
+      .api = codec::Api::create_delegation_token,
+      .choose = [](const SessionState& state, const RequestHead& head) -> Handler {
+        return state.context.settings->login.is_lent() ? refuse_under_lent_login
+                                                       : unless_unseen<record_request>(state, head);
+      },
+      .only_recorded = [](const conf::Settings& settings) { return !settings.login.is_lent(); }};
+}
+
 bool any_topic_may_go(const conf::Settings& settings) {
   return !settings.policy->judges(policy::Removal{});
 }
@@ -61,14 +73,14 @@ const ApiTable& handled_apis() {
            .judged = true,
            .takes_zone = true},
           {find_coordinator, choose_for_find_coordinator, rewrite_whole},
-          {sasl_handshake, always<relay_sasl_handshake>},
+          {sasl_handshake, choose_for_sasl},
           {api_versions, choose_for_api_versions, limit_versions},
           judged_by(create_topics, always<judge_create_topics>),
           {.api = describe_configs,
            .choose = choose_for_describe_configs,
            .must_be_readable = false},
           judged_by(alter_configs, always<judge_alter_configs>),
-          {sasl_authenticate, always<relay_sasl_authenticate>},
+          {sasl_authenticate, choose_for_sasl},
           judged_by(create_partitions, always<judge_create_partitions>),
           judged_by(incremental_alter_configs, always<judge_alter_configs>),
           judged_by(alter_partition_reassignments, always<judge_reassignments>),
@@ -88,7 +100,7 @@ const ApiTable& handled_apis() {
           recorded(create_acls),
           recorded(delete_acls),
           recorded(alter_replica_log_dirs),
-          recorded(create_delegation_token),
+          token_creation_row(),
           recorded(renew_delegation_token),
           recorded(expire_delegation_token),
           recorded(delete_groups),
@@ -102,7 +114,7 @@ const ApiTable& handled_apis() {
       {.bare_sasl_token = relay_bare_token,
        .unreadable_api_versions = refuse_api_versions,
        .report_unjudged = report_unjudged,
-       .before_request = choose_broker_confirmation});
+       .before_request = choose_before_request});
   return table;
 }
 

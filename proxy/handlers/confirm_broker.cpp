@@ -71,6 +71,15 @@ Task<> confirm_broker(Exchange& exchange) {
   expect_wanted_broker(*exchange.state().destination, brokers);
 }
 
+Task<bool> leads_to_wanted_broker(Exchange& exchange) {
+  try {
+    co_await confirm_broker(exchange);
+  } catch (const Failure& failure) {
+    if (failure.reason != CloseReason::wrong_broker) throw;
+  }
+  co_return !exchange.state().destination->unconfirmed;
+}
+
 Task<> confirm_broker_after(Exchange& exchange, Login::Round round) {
   if (!exchange.state().destination->unconfirmed) co_return;
   if (round == Login::Round::last) co_await confirm_broker(exchange);

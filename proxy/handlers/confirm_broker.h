@@ -9,6 +9,9 @@ namespace topicgate {
 // Returns if the connection leads to the broker that the client dialled, and ends it otherwise.
 Task<> confirm_broker(Exchange& exchange);
 
+// Likewise, but yields false for another broker. The directory then knows the right one.
+Task<bool> leads_to_wanted_broker(Exchange& exchange);
+
 // Await this before the client gets the reply to a round of its login, which may be the last.
 Task<> confirm_broker_after(Exchange& exchange, Login::Round round);
 

@@ -14,6 +14,7 @@ namespace topicgate {
 [[nodiscard]] Handler choose_for_streams_heartbeat(const SessionState& state,
                                                    const RequestHead& head);
 [[nodiscard]] Handler choose_for_api_versions(const SessionState& state, const RequestHead& head);
+[[nodiscard]] Handler choose_for_sasl(const SessionState& state, const RequestHead& head);
 // Its handler ends the connection unless that leads to the broker that the client dialled.
 [[nodiscard]] Handler choose_broker_confirmation(const SessionState& state,
                                                  const RequestHead& head);
@@ -34,7 +35,6 @@ Task<> refuse_envelope(Exchange& exchange);
 void report_unjudged(SessionState& state, const RequestHead& head, std::string_view cause);
 
 Task<> refuse_api_versions(Exchange& exchange);
-Task<> relay_sasl_handshake(Exchange& exchange);
-Task<> relay_sasl_authenticate(Exchange& exchange);
+Task<> refuse_under_lent_login(Exchange& exchange);
 Task<> relay_bare_token(Exchange& exchange);
 }  // namespace topicgate

@@ -1,9 +1,13 @@
 // Logins go to the broker byte for byte. We only watch, to learn the principal and where it ends.
+#include <fmt/core.h>
+
 #include "codec/errors.h"
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
+#include "conf/text.h"
 #include "proxy/handlers/confirm_broker.h"
 #include "proxy/handlers/handlers.h"
+#include "proxy/handlers/services.h"
 
 namespace topicgate {
 namespace {
@@ -12,17 +16,23 @@ namespace {
 // yet sent a record.
 Task<> finish_round(Exchange& exchange, std::string_view token, std::string_view challenge,
                     const codec::Bytes& reply) {
-  co_await confirm_broker_after(exchange, exchange.state().login.accept_token(token, challenge));
+  const std::string& claim = exchange.settings().listener.oauth_principal_claim;
+  const Login::Round round = exchange.state().login.accept_token(token, challenge, claim);
+  co_await confirm_broker_after(exchange, round);
   exchange.answer(reply);
 }
-
-}  // namespace
 
 Task<> relay_sasl_handshake(Exchange& exchange) {
   const auto request =
       co_await exchange.decode_request<codec::SaslHandshakeRequest>(exchange.frame());
   const bool bare_tokens = exchange.version() == 0;
   if (bare_tokens && !Login::can_follow(request.body.mechanism)) {
+    exchange.services().log.limited(
+        conf::LogLevel::warn,
+        fmt::format("refused the login of {}: it uses {} with SaslHandshake v0, where topicgate "
+                    "cannot tell tokens from requests; upgrade the client to one that uses "
+                    "SaslHandshake v1, or use PLAIN, SCRAM or upstream.login=own",
+                    exchange.state().client_address, conf::excerpt(request.body.mechanism)));
     co_await exchange.earlier_replies();
     co_return exchange.answer(codec::Response<codec::SaslHandshakeResponse>{
         {request.header.correlation_id}, {codec::error::unsupported_version}});
@@ -45,6 +55,13 @@ Task<> relay_sasl_authenticate(Exchange& exchange) {
       reply, exchange.api(), exchange.version());
   if (response.body.error_code != codec::error::none) co_return exchange.answer(reply);
   co_await finish_round(exchange, request.body.auth_bytes, response.body.auth_bytes, reply);
+}
+
+}  // namespace
+
+Handler choose_for_sasl(const SessionState& state, const RequestHead& head) {
+  if (state.context.settings->login.is_lent()) return refuse_under_lent_login;
+  return head.api == codec::Api::sasl_handshake ? relay_sasl_handshake : relay_sasl_authenticate;
 }
 
 // A broker refuses a bare token by hanging up, so any reply is an acceptance.

@@ -12,12 +12,15 @@
 
 namespace topicgate {
 
+class CredentialKeeper;
+
 // What the handlers of all connections share. Each part is safe for any thread.
 struct HandlerServices {
   Log& log;
   Audit& audit;
   OwnProfile& own_profile;
-  OwnDlqReader* own_dlq_reader = nullptr;  // for upstream.lookups=own
+  OwnDlqReader* own_dlq_reader = nullptr;   // for upstream.lookups=own
+  CredentialKeeper* credentials = nullptr;  // set under upstream.login=own
   RefusedNames refused_names;
   CreationBackoff creation_backoff;
   LoginLengths login_lengths;

@@ -19,8 +19,9 @@ void Stream::open(Loop& loop, Fd socket, Watch::Callback on_ready) {
   watch_.emplace(loop, socket_.get(), std::move(on_ready));
 }
 
-void Stream::start_tls(SSL_CTX* context, const std::optional<std::string>& server_name) {
-  tls_ = std::make_unique<TlsChannel>(context, outbox_, server_name);
+void Stream::start_tls(SSL_CTX* context, const std::optional<std::string>& server_name,
+                       const KeyPair* identity) {
+  tls_ = std::make_unique<TlsChannel>(context, outbox_, server_name, identity);
   flush();
 }
 
@@ -28,6 +29,14 @@ void Stream::close() {
   if (batched_) flush();
   watch_.reset();
   socket_ = Fd();
+}
+
+void Stream::reset() {
+  close();
+  tls_.reset();
+  outbox_.clear();
+  room_ = measure_below_ = 0;
+  blocked_ = broken_ = input_ended_ = output_ended_ = false;
 }
 
 void Stream::watch(bool wants_input) {

@@ -25,8 +25,11 @@ class Stream final : public Sink {
       : buffers_(buffers), traffic_(traffic), outbox_(buffers.blocks) {}
 
   void open(Loop& loop, Fd socket, Watch::Callback on_ready);
-  void start_tls(SSL_CTX* context, const std::optional<std::string>& server_name);
+  void start_tls(SSL_CTX* context, const std::optional<std::string>& server_name,
+                 const KeyPair* identity = nullptr);
   void close();
+  // Closes, and forgets all about the peer, so that another socket can be opened.
+  void reset();
   // Asks to be called when there is input, if that is wanted, and when a backlog can move.
   void watch(bool wants_input);
 

@@ -12,7 +12,7 @@
 namespace topicgate {
 
 TlsChannel::TlsChannel(SSL_CTX* context, Buffer& outbox,
-                       const std::optional<std::string>& server_name)
+                       const std::optional<std::string>& server_name, const KeyPair* identity)
     : ssl_(SSL_new(context), SSL_free), outbox_(outbox) {
   static const BIO_METHOD* const method = [] {
     BIO_METHOD* created = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "channel");
@@ -28,6 +28,7 @@ TlsChannel::TlsChannel(SSL_CTX* context, Buffer& outbox,
   BIO_set_data(bio, this);
   BIO_set_init(bio, 1);
   SSL_set_bio(ssl_.get(), bio, bio);
+  if (identity != nullptr) present(ssl_.get(), *identity);
   if (!server_name) {
     SSL_set_accept_state(ssl_.get());
     return;
@@ -95,17 +96,7 @@ std::string TlsChannel::requested_name() const {
   return name != nullptr ? name : "";
 }
 
-std::optional<std::string> TlsChannel::peer_subject() const {
-  const X509* certificate = SSL_get0_peer_certificate(ssl_.get());
-  if (certificate == nullptr) return std::nullopt;
-  const std::unique_ptr<BIO, int (*)(BIO*)> text(BIO_new(BIO_s_mem()), BIO_free);
-  if (!text) throw std::bad_alloc();
-  X509_NAME_print_ex(text.get(), X509_get_subject_name(certificate), 0,
-                     XN_FLAG_RFC2253 & ~ASN1_STRFLGS_ESC_MSB);
-  char* characters = nullptr;
-  const long size = BIO_get_mem_data(text.get(), &characters);
-  return std::string(characters, characters + size);
-}
+const X509* TlsChannel::peer_certificate() const { return SSL_get0_peer_certificate(ssl_.get()); }
 
 int TlsChannel::read_input(BIO* bio, char* into, int size) {
   codec::ByteView& input = static_cast<TlsChannel*>(BIO_get_data(bio))->input_;

@@ -15,13 +15,17 @@
 
 namespace topicgate {
 
+struct KeyPair;
+
 class TlsChannel {
  public:
   // Decrypting may also release a record that had arrived in part.
   static constexpr std::size_t largest_record = 17 * std::size_t{1024};
 
   // Ciphertext is appended to `outbox`. With a `server_name` we are the client, and say hello.
-  TlsChannel(SSL_CTX* context, Buffer& outbox, const std::optional<std::string>& server_name);
+  // An `identity` takes the place of the context's.
+  TlsChannel(SSL_CTX* context, Buffer& outbox, const std::optional<std::string>& server_name,
+             const KeyPair* identity);
   TlsChannel(const TlsChannel&) = delete;
   TlsChannel& operator=(const TlsChannel&) = delete;
 
@@ -37,8 +41,7 @@ class TlsChannel {
   [[nodiscard]] bool ended() const { return ended_; }
   [[nodiscard]] const std::string& error() const { return error_; }
   [[nodiscard]] std::string requested_name() const;
-  // In the form of RFC 2253, as Kafka writes it in a principal.
-  [[nodiscard]] std::optional<std::string> peer_subject() const;
+  [[nodiscard]] const X509* peer_certificate() const;  // may be null
 
  private:
   static int read_input(BIO* bio, char* into, int size);

@@ -22,6 +22,7 @@ enum class CloseReason : std::uint8_t {
   proxy_header,
   upstream_unreachable,
   wrong_broker,
+  login,
   limit,
   timeout,
   drained,
@@ -29,7 +30,7 @@ enum class CloseReason : std::uint8_t {
 };
 inline constexpr auto close_reason_names = std::to_array<std::string_view>(
     {"client_closed", "broker_closed", "bad_request", "bad_reply", "refused_api", "tls",
-     "proxy_header", "upstream_unreachable", "wrong_broker", "limit", "timeout", "drained",
+     "proxy_header", "upstream_unreachable", "wrong_broker", "login", "limit", "timeout", "drained",
      "internal_error"});
 
 enum class Limit : std::uint8_t {
@@ -51,6 +52,11 @@ inline constexpr auto limit_names = std::to_array<std::string_view>(
     {"connections", "connections_per_ip", "descriptors", "request_bytes", "collected_frame_bytes",
      "collected_total_bytes", "requests_in_flight", "pipes", "buffers", "setup_timeout",
      "frame_timeout", "close_timeout", "stall_timeout"});
+
+struct LoginCounters {
+  Counter successes;
+  Counter failures;
+};
 
 struct ApiCounters {
   static constexpr auto bucket_bounds_us =
@@ -81,6 +87,8 @@ struct Counters {
   Counter endpoints_rewritten;
   Counter endpoints_blanked;
   Counter connect_failures;
+  LoginCounters first_logins;
+  LoginCounters reauthentications;
   std::array<ApiCounters, codec::highest_api_key + 2> apis;  // the last is for every unknown key
 
   [[nodiscard]] Counter& hits(Limit limit) { return limit_hits[static_cast<std::size_t>(limit)]; }

@@ -66,6 +66,7 @@ void Connection::settle() {
   if (client_.input_ended() || broker_.input_ended()) notice_tls_failures();
   if (setup_) advance_setup();
   session_.advance();
+  if (!setup_ && session_.wants_new_broker_connection()) dial_again();
   if (session_.wants_turn()) request_turn();
   if (a_peer_has_ended() || session_.failure() || session_.draining()) advance_closing();
   // A handshake that waits for its turn would report its input again and again.

@@ -17,6 +17,7 @@
 namespace topicgate {
 
 class Connection;
+struct Identity;
 
 struct Accepted {
   Fd socket;
@@ -91,9 +92,15 @@ class Connection {
   void greet_client(const SocketAddress& client);
   void advance_setup();
   void dial();
+  void dial_again();
   void on_dialed(Dialed dialed);
   void greet_broker();
   void notice_tls_failures();
+
+  // In connection_identity.cpp.
+  [[nodiscard]] bool identify_client();
+  [[nodiscard]] const Identity* lend_identity();
+  void drain_if_login_is_outdated();
 
   // In connection_deadlines.cpp.
   void check_setup_deadline(conf::Milliseconds elapsed);

@@ -25,6 +25,7 @@ void Connection::on_tick(conf::Milliseconds elapsed, bool look_for_resets) {
   if (reset || ending_) {
     handle([&] { check_close_deadline(elapsed); });
   }
+  if (phase_ != Phase::closed && look_for_resets) drain_if_login_is_outdated();
   if (phase_ != Phase::closed) check_stall_deadline(elapsed);
   if (phase_ != Phase::closed) check_holding_deadline(elapsed);
   if (phase_ == Phase::closed || session_.failure()) return;

@@ -1,6 +1,7 @@
 // A connection's way to relaying: PROXY header, TLS with the client, dialling, TLS with the broker.
 #include <fmt/format.h>
 
+#include "proxy/credentials/identities.h"
 #include "proxy/net/proxy_header.h"
 #include "proxy/server/advertiser.h"
 #include "proxy/server/connection.h"
@@ -63,9 +64,7 @@ void Connection::advance_setup() {
     return;
   }
   if (phase_ == Phase::client_handshake && !client_.handshaking()) {
-    if (const auto subject = client_.tls()->peer_subject()) {
-      session_.login().accept_certificate(*subject);
-    }
+    if (!identify_client()) return;
     if (settings().listener.routing == conf::Routing::sni) {
       setup_->destination.node_id =
           node_named(settings().listener.broker_host_pattern, client_.tls()->requested_name());
@@ -85,6 +84,13 @@ void Connection::dial() {
   });
 }
 
+void Connection::dial_again() {
+  broker_.reset();
+  setup_ = std::make_unique<Setup>();
+  setup_->destination.node_id = session_.destination().node_id;
+  dial();
+}
+
 void Connection::on_dialed(Dialed dialed) {
   const std::optional<std::int32_t> node_id = dialed.destination.node_id;
   if (!dialed.socket) {
@@ -100,11 +106,17 @@ void Connection::on_dialed(Dialed dialed) {
 }
 
 void Connection::greet_broker() {
+  const KeyPair* key_pair = nullptr;
+  if (settings().login.mode == conf::LoginMode::mapped) {
+    const Identity* identity = lend_identity();
+    if (identity == nullptr) return;
+    if (identity->key_pair) key_pair = &*identity->key_pair;
+  }
   phase_ = Phase::broker_handshake;
   broker_.open(loop(), std::move(setup_->broker_socket),
                [this](int events) { on_broker_ready(events); });
   if (host_.tls.upstream.context) {
-    broker_.start_tls(host_.tls.upstream.context.get(), setup_->destination.address.host);
+    broker_.start_tls(host_.tls.upstream.context.get(), setup_->destination.address.host, key_pair);
   }
 }
 

@@ -72,14 +72,15 @@ void Reloader::run() {
 }
 
 Reloader::Contents Reloader::read_watched_files() const {
-  const conf::PemFiles& listener = watched_.listener.pem;
-  const conf::PemFiles& upstream = watched_.upstream.pem;
+  std::vector<std::string> paths{sources_.file, watched_.profile_file.path};
+  for (const auto& more :
+       {watched_.listener.ssl.paths(), watched_.upstream.ssl.paths(), identity_files(watched_)}) {
+    paths.insert(paths.end(), more.begin(), more.end());
+  }
   Contents contents;
-  for (const std::string& path :
-       {sources_.file, watched_.profile_file.path, listener.certificate, listener.key, listener.ca,
-        upstream.certificate, upstream.key, upstream.ca}) {
+  for (const std::string& path : paths) {
     try {
-      contents.push_back(path.empty() ? "" : conf::read_text_file(path, path));
+      contents.push_back(path.empty() ? "" : path + '\0' + conf::read_file(path, path));
     } catch (const std::exception& error) {
       contents.emplace_back(error.what());  // a change too, which the reload will report
     }
@@ -97,9 +98,10 @@ void Reloader::reload() {
     loaded_contents_ = read_watched_files();  // the paths may be new
     std::copy_n(seen.begin(), files_loaded, loaded_contents_.begin());
 
-    const Runtime runtime{std::make_shared<const conf::Settings>(watched_), load_tls(watched_)};
+    const Runtime runtime = load_runtime(watched_);
     publish_(runtime);
     for (const std::string& warning : wanted.warnings) log_.warn(warning);
+    for (const std::string& problem : runtime.identities->problems) log_.warn(problem);
     for (const std::string& key : conf::keys_needing_restart(*started_with_, wanted)) {
       log_.warn(fmt::format("{} has changed, and takes effect only after a restart", key));
     }

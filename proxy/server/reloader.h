@@ -44,7 +44,7 @@ class Reloader {
   const std::shared_ptr<const conf::Settings> started_with_;
   Log& log_;
   const std::function<void(const Runtime&)> publish_;
-  // The newest settings that parsed. Their PEM files are watched even if they did not load.
+  // The newest settings that parsed. Their TLS files are watched even if they did not load.
   conf::Settings watched_;
   Contents loaded_contents_ = read_watched_files();
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "conf/settings.h"
+#include "proxy/credentials/identities.h"
 #include "proxy/tls/context.h"
 
 namespace topicgate {
@@ -11,6 +12,10 @@ namespace topicgate {
 struct Runtime {
   std::shared_ptr<const conf::Settings> settings;
   TlsContexts tls;
+  std::shared_ptr<const Identities> identities;
 };
+
+// Reads the files that the settings name. Throws conf::SettingsError.
+[[nodiscard]] Runtime load_runtime(conf::Settings settings);
 
 }  // namespace topicgate

@@ -13,12 +13,11 @@ int serve(const conf::Sources& sources, conf::Settings settings, std::string_vie
   configure_allocator();
   // splice(2) has no MSG_NOSIGNAL.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  TlsContexts tls = load_tls(settings);
-  const Runtime runtime{std::make_shared<const conf::Settings>(std::move(settings)),
-                        std::move(tls)};
+  const Runtime runtime = load_runtime(std::move(settings));
 
   Log log(runtime.settings->log, STDERR_FILENO);
   for (const std::string& warning : runtime.settings->warnings) log.warn(warning);
+  for (const std::string& problem : runtime.identities->problems) log.warn(problem);
   try {
     Server server(sources, runtime, version, log);
     server.run();

@@ -29,6 +29,12 @@ void report_saved_profile(const conf::Settings& settings, Log& log) {
                   age.count()));
 }
 
+std::unique_ptr<CredentialKeeper> keep_credentials(const conf::Settings& settings, Log& log) {
+  const bool logs_in = settings.login.is_lent() || settings.upstream.own_lookups;
+  if (!logs_in || !settings.login.has_own_user()) return nullptr;
+  return std::make_unique<CredentialKeeper>(credential_source(settings), &log);
+}
+
 }  // namespace
 
 Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string_view version,
@@ -50,7 +56,9 @@ Server::Server(const conf::Sources& sources, const Runtime& runtime, std::string
                   .on_starved = [this](int error) { on_starved(error); }}),
       audit_(STDOUT_FILENO, settings_->log.audit_queue_bytes, log),
       account_(settings_->limits.collected_total_bytes),
-      discovery_(*settings_, runtime.tls.upstream, directory_, own_profile_, log),
+      credentials_(keep_credentials(*settings_, log)),
+      discovery_(*settings_, runtime.tls.upstream, credentials_.get(), directory_, own_profile_,
+                 log),
       workers_(start_workers(runtime)) {
   reloader_.emplace(sources, runtime, log, [this](const Runtime& next) { publish(next); });
   if (settings_->admin) {
@@ -147,7 +155,8 @@ void Server::shut_down() {
   }
   log_.info("stopped");
   // A name look-up cannot be interrupted, and its outcome no longer matters.
-  if (!discovery_.stop(patience_with_probe) || !own_dlq_reader_.stop(patience_with_probe)) {
+  if ((credentials_ && !credentials_->stop(patience_with_probe)) ||
+      !discovery_.stop(patience_with_probe) || !own_dlq_reader_.stop(patience_with_probe)) {
     log_.finish();
     std::_Exit(EXIT_SUCCESS);
   }
@@ -161,26 +170,29 @@ std::size_t Server::connection_count() const {
 
 std::string Server::metrics() const {
   const Reloader::Status reloads = reloader_->status();
-  Observations observed{.version = version_,
-                        .acceptor = counters_,
-                        .decisions = audit_.decisions(),
-                        .audit_records = audit_.totals(),
-                        .dropped_log_lines = log_.dropped_lines(),
-                        .collected_bytes = account_.used(),
-                        .waiting_for_memory = account_.waiting(),
-                        .memory_bound = memory_bound(*settings_, worker_count_, connection_count()),
-                        .upstream_up = discovery_.up(),
-                        .known_brokers = directory_.known_brokers(),
-                        .own_profile = own_profile_.reading(),
-                        .profile_saved_at = reloads.runtime.settings->profile_file.saved_at,
-                        .exemptions = reloads.runtime.settings->policy->options().exemptions,
-                        .reload_successes = reloads.successes,
-                        .reload_failures = reloads.failures,
-                        .last_reload_failed = reloads.last_failed,
-                        .loaded_at = reloads.loaded_at,
-                        .listener_certificate_expiry = reloads.runtime.tls.listener.expiry,
-                        .upstream_certificate_expiry = reloads.runtime.tls.upstream.expiry,
-                        .draining = state_ != State::serving};
+  Observations observed{
+      .version = version_,
+      .acceptor = counters_,
+      .decisions = audit_.decisions(),
+      .audit_records = audit_.totals(),
+      .dropped_log_lines = log_.dropped_lines(),
+      .collected_bytes = account_.used(),
+      .waiting_for_memory = account_.waiting(),
+      .memory_bound = memory_bound(*settings_, worker_count_, connection_count()),
+      .upstream_up = discovery_.up(),
+      .known_brokers = directory_.known_brokers(),
+      .own_profile = own_profile_.reading(),
+      .profile_saved_at = reloads.runtime.settings->profile_file.saved_at,
+      .exemptions = reloads.runtime.settings->policy->options().exemptions,
+      .reload_successes = reloads.successes,
+      .reload_failures = reloads.failures,
+      .last_reload_failed = reloads.last_failed,
+      .loaded_at = reloads.loaded_at,
+      .listener_certificate_expiry = reloads.runtime.tls.listener.expiry,
+      .upstream_certificate_expiry = reloads.runtime.tls.upstream.expiry,
+      .credentials = credentials_ ? credentials_->status() : CredentialKeeper::Status(),
+      .identities = reloads.runtime.identities,
+      .draining = state_ != State::serving};
   for (const auto& worker : workers_) observed.workers.push_back(&worker->counters());
   return render_metrics(observed);
 }

@@ -61,9 +61,10 @@ class Server {
   const OwnPorts own_ports_{settings_->listener};
   Advertiser advertiser_{settings_->listener, listeners_, log_};
   OwnProfile own_profile_{log_};
+  const std::unique_ptr<CredentialKeeper> credentials_;  // null if serving needs no login
   Discovery discovery_;
   OwnDlqReader own_dlq_reader_{discovery_, log_};
-  HandlerServices handlers_{log_, audit_, own_profile_, &own_dlq_reader_};
+  HandlerServices handlers_{log_, audit_, own_profile_, &own_dlq_reader_, credentials_.get()};
   Background background_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::optional<Reloader> reloader_;

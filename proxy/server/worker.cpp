@@ -37,7 +37,8 @@ Worker::Worker(const Services& services, const Runtime& runtime)
       sessions_{runtime.settings,   handled_apis(),
                 services.directory, services.handlers,
                 services.account,   counters_,
-                buffers_.blocks,    std::bind_front(&Advertiser::advertise, &services.advertiser)},
+                buffers_.blocks,    std::bind_front(&Advertiser::advertise, &services.advertiser),
+                runtime.identities},
       dialing_{loop_,
                mailbox_,
                services.resolver,
@@ -81,6 +82,7 @@ void Worker::adopt(Accepted accepted) {
 void Worker::use(const Runtime& runtime) {
   mailbox_.post([this, runtime] {
     sessions_.settings = runtime.settings;
+    sessions_.identities = runtime.identities;
     tls_ = runtime.tls;
   });
 }

@@ -33,6 +33,7 @@ class Exchange {
     earlier_replies,
     timeout,
     wake,
+    new_broker_connection,
     computation
   };
 
@@ -168,6 +169,10 @@ class Exchange {
   void answer(const codec::Response<Body>& small_response) {
     answer(codec::encode_response(small_response.header, small_response.body, api_, version_));
   }
+
+  // Drops the broker's connection and makes another, unseen by the client. Only when the broker
+  // has answered all that it was sent.
+  [[nodiscard]] Pause reconnect() { return {*this, Awaiting::new_broker_connection}; }
 
   // Waiting.
 

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "conf/text.h"
+#include "proxy/auth/bearer.h"
+
 namespace topicgate {
 namespace {
 
@@ -13,19 +16,31 @@ std::optional<std::string> plain_principal(std::string_view token) {
   return "User:" + std::string(token.substr(first + 1, second - first - 1));
 }
 
+// A delegation token logs in under its own id, and acts as an owner that we cannot see. Kafka takes
+// the last of several such extensions, and anything but "true" for false.
+bool uses_delegation_token(std::string_view token) {
+  constexpr std::string_view extension = ",tokenauth=";
+  const std::size_t field = token.rfind(extension);
+  if (field == std::string_view::npos) return false;
+  token.remove_prefix(field + extension.size());
+  return conf::lower_case(token.substr(0, token.find(','))) == "true";
+}
+
 // RFC 5802: "n,,n=user,r=nonce", with "=2C" for a comma and "=3D" for an equals sign.
 std::optional<std::string> scram_principal(std::string_view token) {
   const std::size_t field = token.find(",n=");
-  // A delegation token logs in under its own id, and acts as an owner that we cannot see.
-  if (field == std::string_view::npos || token.find(",tokenauth=") != std::string_view::npos) {
-    return std::nullopt;
-  }
+  if (field == std::string_view::npos || uses_delegation_token(token)) return std::nullopt;
   std::string principal = "User:";
   for (token.remove_prefix(field + 3); !token.empty() && token.front() != ',';) {
     principal += token.starts_with("=2C") ? ',' : token.front();
     token.remove_prefix(token.starts_with("=2C") || token.starts_with("=3D") ? 3 : 1);
   }
   return principal;
+}
+
+std::optional<std::string> bearer_principal(std::string_view message, const std::string& claim) {
+  const std::optional<std::string> name = jwt_text_claim(token_in_bearer_message(message), claim);
+  return name ? std::optional("User:" + *name) : std::nullopt;
 }
 
 }  // namespace
@@ -42,6 +57,26 @@ bool Login::can_follow(std::string_view mechanism) {
   return first == Token::plain || first == Token::scram_first;
 }
 
+LentLogin& Login::lend() {
+  if (!lent_) lent_ = std::make_unique<LentLogin>();
+  return *lent_;
+}
+
+void Login::accept_certificate(const std::string& name) {
+  principal_ = "User:" + name;
+  has_certificate_ = true;
+}
+
+void Login::accept_lent_user(const std::optional<std::string>& name) {
+  if (!has_certificate_) principal_ = name ? std::optional("User:" + *name) : std::nullopt;
+}
+
+// A re-authentication cannot change the principal, whatever its tokens say.
+Login::Round Login::complete(std::optional<std::string> principal) {
+  if (!std::exchange(completed_, true)) principal_ = std::move(principal);
+  return Round::last;
+}
+
 void Login::accept_handshake(std::string_view mechanism, bool bare_tokens) {
   expected_ = first_token_of(mechanism);
   bare_tokens_ = bare_tokens;
@@ -49,26 +84,26 @@ void Login::accept_handshake(std::string_view mechanism, bool bare_tokens) {
   rounds_ = 0;
 }
 
-Login::Round Login::accept_token(std::string_view token, std::string_view challenge) {
+Login::Round Login::accept_token(std::string_view token, std::string_view challenge,
+                                 const std::string& claim) {
   ++rounds_;
   switch (std::exchange(expected_, Token::none)) {
     case Token::none:
       break;
     case Token::plain:
-      principal_ = plain_principal(token);
-      return Round::last;
+      return complete(plain_principal(token));
     case Token::scram_first:
       claimed_ = scram_principal(token);
       expected_ = Token::scram_final;
       break;
     case Token::scram_final:
-      principal_ = std::exchange(claimed_, std::nullopt);
-      return Round::last;
+      return complete(std::exchange(claimed_, std::nullopt));
     case Token::bearer:
       // RFC 7628: a challenge is a refusal, which the client still has to acknowledge.
-      return challenge.empty() ? Round::last : Round::not_last;
+      if (!challenge.empty()) break;
+      return complete(claim.empty() ? principal_ : bearer_principal(token, claim));
     case Token::signature:
-      return Round::last;
+      return complete(principal_);
     case Token::opaque:
       expected_ = Token::opaque;
       return Round::unknown;

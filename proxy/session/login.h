@@ -1,12 +1,23 @@
-// Follows a client's SASL exchange, to learn who it is and when the exchange ends.
+// Who a client is: from its certificate, from following its SASL exchange, or by the login that
+// topicgate lends it.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "proxy/auth/session_times.h"
+
 namespace topicgate {
+
+// The upstream login of a connection under upstream.login=own or mapped.
+struct LentLogin {
+  std::string identity;               // its name, under `mapped`
+  std::optional<std::string> owner;   // as whom the broker knows the connection, once it does
+  std::optional<SessionTimes> times;  // empty until the first request
+};
 
 class Login {
  public:
@@ -17,15 +28,20 @@ class Login {
   [[nodiscard]] static bool can_follow(std::string_view mechanism);
 
   // Call each of these only after the broker or TLS has accepted what it reports.
-  void accept_certificate(const std::string& subject) { principal_ = "User:" + subject; }
+  void accept_certificate(const std::string& name);
+  void accept_lent_user(const std::optional<std::string>& name);
   void accept_handshake(std::string_view mechanism, bool bare_tokens);
-  // `challenge` is what the broker answered.
-  Round accept_token(std::string_view token, std::string_view challenge);
+  // `challenge` is what the broker answered. `claim` names the principal in a JWT, unless empty.
+  Round accept_token(std::string_view token, std::string_view challenge,
+                     const std::string& claim = {});
 
   [[nodiscard]] const std::string& mechanism() const { return mechanism_; }
   [[nodiscard]] std::size_t rounds() const { return rounds_; }
   [[nodiscard]] bool expects_bare_token() const { return bare_tokens_ && expected_ != Token::none; }
   [[nodiscard]] const std::optional<std::string>& principal() const { return principal_; }
+
+  [[nodiscard]] LentLogin& lend();
+  [[nodiscard]] const LentLogin* lent() const { return lent_.get(); }
 
  private:
   enum class Token : std::uint8_t {
@@ -39,13 +55,17 @@ class Login {
   };
 
   [[nodiscard]] static Token first_token_of(std::string_view mechanism);
+  Round complete(std::optional<std::string> principal);
 
   Token expected_ = Token::none;
   bool bare_tokens_ = false;
+  bool has_certificate_ = false;
+  bool completed_ = false;
   std::uint32_t rounds_ = 0;
   std::string mechanism_;
   std::optional<std::string> claimed_;
   std::optional<std::string> principal_;
+  std::unique_ptr<LentLogin> lent_;
 };
 
 }  // namespace topicgate

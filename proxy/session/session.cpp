@@ -28,6 +28,11 @@ Session::Session(SessionContext& context, Scheduler& scheduler, Sink& client, Si
       request_framer_(state_),
       reply_framer_(state_) {}
 
+void Session::begin(Destination destination) {
+  state_.destination = std::move(destination);
+  if (wants_new_broker_connection()) state_.exchange->resume();
+}
+
 void Session::advance() {
   std::unique_ptr<Exchange>& exchange = state_.exchange;
   for (int finished = 0; !(paused_ = finished == exchanges_per_turn);) {

@@ -20,7 +20,11 @@ class Session {
   [[nodiscard]] Flow& replies() { return state_.replies; }
 
   // Requests are held until this is called.
-  void begin(Destination destination) { state_.destination = std::move(destination); }
+  void begin(Destination destination);
+  // Close the broker's connection, make another, and call begin() again.
+  [[nodiscard]] bool wants_new_broker_connection() const {
+    return awaits(Exchange::Awaiting::new_broker_connection);
+  }
   [[nodiscard]] const Destination& destination() const { return *state_.destination; }
   // Takes up whatever was waiting for the last bytes fed.
   void advance();

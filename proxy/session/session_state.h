@@ -25,6 +25,7 @@
 namespace topicgate {
 
 struct HandlerServices;
+struct Identities;
 
 // What one worker lends to all of its sessions.
 struct SessionContext {
@@ -35,7 +36,8 @@ struct SessionContext {
   Account& account;
   Counters& counters;
   BufferPool& buffers;
-  codec::Readdress advertise;  // gives the address that clients are told
+  codec::Readdress advertise;                    // gives the address that clients are told
+  std::shared_ptr<const Identities> identities;  // a reload replaces them too
 
   // Remembers where the broker is, and puts our address in its place.
   void replace_address(codec::Endpoint& endpoint) const {

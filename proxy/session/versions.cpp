@@ -13,12 +13,14 @@ struct OwnRequest {
   std::int16_t oldest_version;
 };
 
-constexpr std::array<OwnRequest, 5> own_requests{{
+constexpr std::array<OwnRequest, 7> own_requests{{
     {codec::Api::metadata, 4},          // can forbid auto-creation
     {codec::Api::describe_configs, 1},  // tells where a value comes from
     {codec::Api::create_topics, 4},     // can leave the counts to the cluster
     {codec::Api::api_versions, 3},      // tells the feature levels
     {codec::Api::list_config_resources, first_version_listing_groups},
+    {codec::Api::sasl_handshake, 1},  // tokens travel in requests
+    {codec::Api::sasl_authenticate, 0},
 }};
 
 }  // namespace

@@ -24,7 +24,7 @@ class BrokerVersions {
   [[nodiscard]] std::optional<std::int16_t> best(codec::Api api) const;
 
  private:
-  std::array<std::optional<std::int16_t>, 5> best_;
+  std::array<std::optional<std::int16_t>, 7> best_;
   bool known_ = false;
 };
 

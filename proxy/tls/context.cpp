@@ -6,102 +6,130 @@
 #include <openssl/x509v3.h>
 
 #include <ctime>
-#include <system_error>
+#include <span>
 
 #include "conf/load.h"
 
 namespace topicgate {
 namespace {
 
-std::string take_openssl_error() {
-  const unsigned long error = ERR_get_error();
-  ERR_clear_error();
-  if (ERR_SYSTEM_ERROR(error)) return std::generic_category().message(ERR_GET_REASON(error));
-  const char* reason = ERR_reason_error_string(error);
-  return reason != nullptr ? reason : "the peer closed the connection";
+std::shared_ptr<SSL_CTX> new_context(const SSL_METHOD* method) {
+  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(method), SSL_CTX_free);
+  if (!context) throw std::bad_alloc();
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  // Connections are long-lived, and a resumed TLS 1.2 session would keep its old SNI name.
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
+  SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_num_tickets(context.get(), 0);
+  SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
+  return context;
+}
+
+// As in Java, each of them is trusted, whether or not it is a root.
+void trust(SSL_CTX* context, const std::vector<Certificate>& certificates) {
+  X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
+  for (const Certificate& certificate : certificates) {
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(context), certificate.get());
+  }
+}
+
+// A client with several keys chooses by these names. Java refuses a request of over 32 KiB.
+void name_to_clients(SSL_CTX* context, const std::vector<Certificate>& authorities) {
+  constexpr int most_bytes = 30'000;
+  int bytes = 0;
+  for (const Certificate& authority : authorities) {
+    bytes += 2 + i2d_X509_NAME(X509_get_subject_name(authority.get()), nullptr);
+  }
+  if (bytes > most_bytes) return;
+  for (const Certificate& authority : authorities) SSL_CTX_add_client_CA(context, authority.get());
 }
 
 // One side's files, and the prefix of the settings that name them.
-class PemLoader {
+class SideFiles {
  public:
-  PemLoader(std::string_view side, const conf::PemFiles& files, const SSL_METHOD* method)
-      : side_(side), files_(files), context_(SSL_CTX_new(method), SSL_CTX_free) {
-    if (!context_) throw std::bad_alloc();
-    SSL_CTX_set_min_proto_version(get(), TLS1_2_VERSION);
-    // Connections are long-lived, and a resumed TLS 1.2 session would keep its old SNI name.
-    SSL_CTX_set_options(get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
-    SSL_CTX_set_session_cache_mode(get(), SSL_SESS_CACHE_OFF);
-    SSL_CTX_set_num_tickets(get(), 0);
-    SSL_CTX_set_mode(get(), SSL_MODE_RELEASE_BUFFERS);
-    // The default callback would wait for a pass phrase on the terminal.
-    SSL_CTX_set_default_passwd_cb(get(), [](char*, int, int, void*) { return -1; });
+  SideFiles(std::string_view side, const conf::TlsFiles& files) : side_(side), files_(files) {}
+
+  // Empty if none is set.
+  [[nodiscard]] std::vector<Certificate> trusted() const {
+    if (!files_.has_trust()) return {};
+    if (files_.truststore.empty()) return read_certificates(file("ca.location", files_.ca));
+    return read_certificates(file("truststore.location", files_.truststore),
+                             file("truststore.password.file", files_.truststore_password));
   }
 
-  [[nodiscard]] SSL_CTX* get() const { return context_.get(); }
-
-  void trust_ca() const {
-    require(SSL_CTX_load_verify_file(get(), files_.ca.c_str()), "ca", files_.ca,
-            "PEM certificates");
-  }
-
-  [[nodiscard]] TlsSide with_identity() const {
-    if (files_.certificate.empty()) return {.context = context_};
-    require(SSL_CTX_use_certificate_chain_file(get(), files_.certificate.c_str()), "certificate",
-            files_.certificate, "a PEM certificate");
+  [[nodiscard]] TlsSide with_identity(const std::shared_ptr<SSL_CTX>& context) const {
+    if (!files_.has_identity()) return {.context = context};
+    const bool is_pem = files_.keystore.empty();
+    const KeyFile certificate = is_pem ? file("certificate.location", files_.certificate)
+                                       : file("keystore.location", files_.keystore);
+    const KeyPair pair =
+        is_pem ? read_key_pair(certificate, file("key.location", files_.key),
+                               file("key.password.file", files_.key_password))
+               : read_key_pair(certificate, certificate,
+                               file("keystore.password.file", files_.keystore_password));
+    bool usable = SSL_CTX_use_cert_and_key(context.get(), pair.chain.front().get(), pair.key.get(),
+                                           nullptr, 1) == 1;
+    for (const Certificate& issuer : std::span(pair.chain).subspan(1)) {
+      usable = usable && SSL_CTX_add1_chain_cert(context.get(), issuer.get()) == 1;
+    }
+    if (!usable) {
+      throw conf::SettingsError(fmt::format("{}: cannot use {}: {}", certificate.name,
+                                            certificate.path, take_openssl_error()));
+    }
     std::tm expiry{};
-    ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(get())), &expiry);
-
-    constexpr std::string_view key = "the certificate's private key, in unencrypted PEM";
-    require(SSL_CTX_use_PrivateKey_file(get(), files_.key.c_str(), SSL_FILETYPE_PEM), "key",
-            files_.key, key);
-    require(SSL_CTX_check_private_key(get()), "key", files_.key, key);
-    return {context_, std::chrono::system_clock::from_time_t(timegm(&expiry))};
+    ASN1_TIME_to_tm(X509_get0_notAfter(pair.chain.front().get()), &expiry);
+    return {context, std::chrono::system_clock::from_time_t(timegm(&expiry))};
   }
 
  private:
-  void require(int result, std::string_view kind, const std::string& path,
-               std::string_view expected) const {
-    if (result == 1) return;
-    throw conf::SettingsError(fmt::format("{}.ssl.{}.location: cannot read {} as {}: {}", side_,
-                                          kind, path, expected, take_openssl_error()));
+  [[nodiscard]] KeyFile file(std::string_view setting, const std::string& path) const {
+    return {fmt::format("{}.ssl.{}", side_, setting), path};
   }
 
   std::string_view side_;
-  const conf::PemFiles& files_;
-  std::shared_ptr<SSL_CTX> context_;
+  const conf::TlsFiles& files_;
 };
 
 TlsSide load_listener_side(const conf::ListenerSettings& listener) {
   if (!listener.tls()) return {};
-  const PemLoader loader("listener", listener.pem, TLS_server_method());
+  const SideFiles files("listener", listener.ssl);
+  const std::shared_ptr<SSL_CTX> context = new_context(TLS_server_method());
   if (listener.client_auth != conf::ClientAuth::none) {
-    loader.trust_ca();
+    const std::vector<Certificate> authorities = files.trusted();
+    trust(context.get(), authorities);
+    name_to_clients(context.get(), authorities);
     const bool required = listener.client_auth == conf::ClientAuth::required;
-    SSL_CTX_set_verify(loader.get(),
+    SSL_CTX_set_verify(context.get(),
                        SSL_VERIFY_PEER | (required ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0), nullptr);
   }
-  return loader.with_identity();
+  return files.with_identity(context);
 }
 
 TlsSide load_upstream_side(const conf::UpstreamSettings& upstream) {
   if (!upstream.tls) return {};
-  const PemLoader loader("upstream", upstream.pem, TLS_client_method());
-  if (upstream.pem.ca.empty()) {
-    SSL_CTX_set_default_verify_paths(loader.get());
-  } else {
-    loader.trust_ca();
-  }
-  SSL_CTX_set_verify(loader.get(), SSL_VERIFY_PEER, nullptr);
-  return loader.with_identity();
+  const SideFiles files("upstream", upstream.ssl);
+  return files.with_identity(client_context(files.trusted()));
 }
 
 }  // namespace
+
+std::shared_ptr<SSL_CTX> client_context(const std::vector<Certificate>& trusted) {
+  std::shared_ptr<SSL_CTX> context = new_context(TLS_client_method());
+  if (trusted.empty()) {
+    SSL_CTX_set_default_verify_paths(context.get());
+  } else {
+    trust(context.get(), trusted);
+  }
+  SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+  return context;
+}
 
 TlsContexts load_tls(const conf::Settings& settings) {
   return {load_listener_side(settings.listener), load_upstream_side(settings.upstream)};
 }
 
-void expect_server(SSL* ssl, const std::string& host) {
+void expect_server(SSL* ssl, const std::string& name) {
+  const std::string host = conf::canonical_host(name);
   // SNI carries names only.
   if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host.c_str()) == 1) return;
   SSL_set_hostflags(ssl, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
@@ -110,8 +138,20 @@ void expect_server(SSL* ssl, const std::string& host) {
   }
 }
 
+void present(SSL* ssl, const KeyPair& identity) {
+  SSL_certs_clear(ssl);
+  bool usable =
+      SSL_use_cert_and_key(ssl, identity.chain.front().get(), identity.key.get(), nullptr, 1) == 1;
+  for (const Certificate& issuer : std::span(identity.chain).subspan(1)) {
+    usable = usable && SSL_add1_chain_cert(ssl, issuer.get()) == 1;
+  }
+  if (!usable)
+    throw std::runtime_error("cannot use its identity's certificate: " + take_openssl_error());
+}
+
 std::string tls_error_text(const SSL* ssl) {
   std::string text = take_openssl_error();
+  if (text.empty()) text = "the peer closed the connection";
   if (const long result = SSL_get_verify_result(ssl); result != X509_V_OK) {
     text += fmt::format(": {}", X509_verify_cert_error_string(result));
   }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "conf/settings.h"
+#include "proxy/tls/key_files.h"
 
 namespace topicgate {
 
@@ -22,11 +23,17 @@ struct TlsContexts {
   TlsSide upstream;
 };
 
-// Reads the PEM files. Throws conf::SettingsError, which names the setting, the file and the cause.
+// Reads the files. Throws conf::SettingsError, which names the setting, the file and the cause.
 [[nodiscard]] TlsContexts load_tls(const conf::Settings& settings);
 
-// Sends `host` as SNI, and accepts only a certificate that was issued for it.
-void expect_server(SSL* ssl, const std::string& host);
+// Verifies servers against `trusted` or, if that is empty, against the system's trust store.
+[[nodiscard]] std::shared_ptr<SSL_CTX> client_context(const std::vector<Certificate>& trusted);
+
+// Shows this identity in place of the context's.
+void present(SSL* ssl, const KeyPair& identity);
+
+// Sends `name` as SNI, and accepts only a certificate that was issued for it.
+void expect_server(SSL* ssl, const std::string& name);
 
 // Why the last operation on `ssl` failed. Empties this thread's error queue.
 [[nodiscard]] std::string tls_error_text(const SSL* ssl);

@@ -9,5 +9,6 @@ doctest_dep = declare_dependency(
 subdir('codec')
 subdir('interceptors')
 subdir('conf')
+subdir('auth')
 subdir('client')
 subdir('proxy')

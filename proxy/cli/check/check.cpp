@@ -13,6 +13,8 @@
 #include "proxy/cli/commands.h"
 #include "proxy/cli/output.h"
 #include "proxy/cli/replace_file.h"
+#include "proxy/credentials/identities.h"
+#include "proxy/credentials/source.h"
 
 namespace topicgate::cli {
 namespace {
@@ -107,13 +109,28 @@ class ClusterCheck {
   Mismatches told_;
 };
 
+// What would keep clients from being logged in, as far as files and variables show. It is no error,
+// as a secret may be mounted only where topicgate serves.
+std::vector<std::string> find_login_problems(const conf::Settings& settings) {
+  if (settings.login.mode != conf::LoginMode::own) return load_identities(settings).problems;
+  try {
+    if (const CredentialSource source = credential_source(settings); !source.is_remote)
+      std::ignore = source.fetch();
+  } catch (const std::runtime_error& error) {
+    return {error.what()};
+  }
+  return {};
+}
+
 }  // namespace
 
 int check(const conf::Settings& settings, const Arguments& arguments) {
   std::ignore = load_tls(settings);
+  const std::vector<std::string> login_problems = find_login_problems(settings);
+  for (const std::string& problem : login_problems) fmt::print(stderr, "warning: {}\n", problem);
   fmt::print("The settings are valid.\n");
   std::size_t findings = 0;
-  std::size_t warnings = settings.warnings.size();
+  std::size_t warnings = settings.warnings.size() + login_problems.size();
   if (arguments.cluster) {
     ClusterCheck cluster(settings);
     cluster.run();

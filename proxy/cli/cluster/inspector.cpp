@@ -5,28 +5,32 @@
 #include <tuple>
 
 #include "codec/errors.h"
-#include "conf/file.h"
 #include "conf/load.h"
 
 namespace topicgate::cli {
 namespace {
 
-// Serving needs no login, so loading the settings lets these mistakes pass.
-void check_login(const conf::Settings& settings) {
-  if (!settings.login.mechanism.empty()) {
-    // Not named by its path, which may be the password itself.
-    std::ignore = conf::read_text_file(settings.login.password_file, "upstream.sasl.password.file");
-  } else if (settings.upstream.sasl) {
+// Serving may need no login, so loading the settings lets these mistakes pass.
+std::unique_ptr<CredentialKeeper> own_credentials(const conf::Settings& settings) {
+  if (!settings.login.has_own_user()) {
+    if (!settings.upstream.sasl) return nullptr;
     throw conf::SettingsError(
         "upstream.sasl.mechanism: is needed to log in, with upstream.sasl.username and "
-        "upstream.sasl.password.file, as upstream.security.protocol asks for SASL");
+        "upstream.sasl.password.file or other credentials, as upstream.security.protocol asks for "
+        "SASL");
   }
+  const CredentialSource source = credential_source(settings);
+  if (!source.is_remote) std::ignore = source.fetch();
+  return std::make_unique<CredentialKeeper>(source, nullptr);
 }
 
 }  // namespace
 
 Inspector::Inspector(const conf::Settings& settings)
-    : settings_(settings), tls_(load_tls(settings)), bootstrap_(connect_to_any()) {}
+    : settings_(settings),
+      tls_(load_tls(settings)),
+      credentials_(own_credentials(settings)),
+      bootstrap_(connect_to_any()) {}
 
 policy::Fact Inspector::look_up(const policy::Need& need) {
   if (need.kind == policy::Need::Kind::cluster_configs) return reading_.broker_config;
@@ -38,14 +42,14 @@ policy::Fact Inspector::look_up(const policy::Need& need) {
 
 ClusterClient Inspector::connect(const conf::Address& address) const {
   constexpr auto request_timeout = std::chrono::seconds(30);  // as in Kafka's admin client
-  ClusterClient client(address, tls_.upstream.context.get(), settings_.upstream.connect_timeout);
+  ClusterClient client(settings_.upstream.route_to(address), tls_.upstream.context.get(),
+                       settings_.upstream.connect_timeout);
   client.set_timeout(request_timeout);
-  client.log_in(settings_.login);
+  if (credentials_) client.log_in(settings_.login, credentials_->getter());
   return client;
 }
 
 ClusterClient Inspector::connect_to_any() {
-  check_login(settings_);
   std::string failures = "none of bootstrap.servers could be used";
   for (const conf::Address& address : settings_.upstream.bootstrap_servers) {
     try {
@@ -55,7 +59,7 @@ ClusterClient Inspector::connect_to_any() {
     } catch (const ClientError& error) {
       if (error.kind == ClientError::Kind::login) throw;  // the others would say the same
       failures += fmt::format("\n{}", error.what());
-      if (error.kind == ClientError::Kind::closed && settings_.login.mechanism.empty()) {
+      if (error.kind == ClientError::Kind::closed && !credentials_) {
         failures += "; if it wants a login, set upstream.sasl.mechanism";
       }
     }

@@ -8,6 +8,7 @@
 #include "interceptors/facts.h"
 #include "proxy/client/describe.h"
 #include "proxy/client/read_profile.h"
+#include "proxy/credentials/keeper.h"
 #include "proxy/tls/context.h"
 
 namespace topicgate::cli {
@@ -32,7 +33,8 @@ class Inspector {
 
   const conf::Settings& settings_;
   TlsContexts tls_;
-  ClusterReading reading_;  // filled in while bootstrap_ is made
+  std::unique_ptr<CredentialKeeper> credentials_;  // null: no login
+  ClusterReading reading_;                         // filled in while bootstrap_ is made
   ClusterClient bootstrap_;
 };
 

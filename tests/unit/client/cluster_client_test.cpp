@@ -126,8 +126,11 @@ TEST_CASE("a broker that cannot prove that it knows the password is not trusted"
   const ScriptedPeer peer({versions(), answer(codec::SaslHandshakeResponse{}, 1), challenge,
                            answer(codec::SaslAuthenticateResponse{.auth_bytes = "v=AAAA"}, 2)});
   ClusterClient client(peer.address(), nullptr, patience);
-  check_failure(peer, Kind::login, "signature is wrong",
-                [&] { client.log_in({"SCRAM-SHA-512", "u", SOURCE_ROOT "/meson.build"}); });
+  const conf::LoginSettings login{"SCRAM-SHA-512", "u"};
+  const auto password = [] {
+    return std::make_shared<Credential>(Credential::of_password("u", "p"));
+  };
+  check_failure(peer, Kind::login, "signature is wrong", [&] { client.log_in(login, password); });
 }
 
 }  // namespace

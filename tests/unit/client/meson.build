@@ -1,5 +1,4 @@
 test('client', executable('client_tests',
   'cluster_client_test.cpp',
-  'scram_test.cpp',
   dependencies: [client_dep, doctest_dep, threads_dep],
 ))

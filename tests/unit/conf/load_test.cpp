@@ -89,14 +89,14 @@ TEST_CASE("a gateway with TLS on both sides") {
                   "upstream.ssl.ca.location=f", "upstream.ssl.shared.identity=true",
                   "upstream.sasl.mechanism=scram-sha-512", "upstream.sasl.username=Me",
                   "upstream.sasl.password.file=g"}));
-  const auto files = [](const PemFiles& pem) { return pem.certificate + pem.key + pem.ca; };
+  const auto files = [](const TlsFiles& pem) { return pem.certificate + pem.key + pem.ca; };
   CHECK(settings.listener.advertised.text() == "gate.example.com:443");
   CHECK(settings.listener.routing == Routing::sni);
   CHECK(settings.listener.broker_host_pattern == "b{id}.example.com");
   CHECK(settings.listener.client_auth == ClientAuth::required);
   CHECK(settings.listener.proxy_protocol);
-  CHECK(files(settings.listener.pem) == "abc");
-  CHECK(files(settings.upstream.pem) == "def");
+  CHECK(files(settings.listener.ssl) == "abc");
+  CHECK(files(settings.upstream.ssl) == "def");
   CHECK(settings.login.mechanism == "SCRAM-SHA-512");
   CHECK(settings.login.username == "Me");
   CHECK(settings.login.password_file == "g");

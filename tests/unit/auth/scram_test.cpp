@@ -1,4 +1,4 @@
-#include "proxy/client/scram.h"
+#include "proxy/auth/scram.h"
 
 #include <doctest/doctest.h>
 #include <openssl/evp.h>
@@ -11,8 +11,10 @@ TEST_CASE("SCRAM-SHA-256 gives the exchange of RFC 7677") {
   CHECK(scram.client_first() == "n,,n=user,r=rOprNGfwEbeRWgbNEkqO");
   CHECK_FALSE(scram.verify("v="));
 
+  SaltedPassword kept;
+  std::ignore = kept.get(EVP_sha256(), "pencil", "an earlier salt", 4096);
   const std::string nonce = "r=rOprNGfwEbeRWgbNEkqO%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
-  CHECK(scram.client_final(nonce + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096", "pencil").value() ==
+  CHECK(scram.client_final(nonce + ",s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096", "pencil", kept).value() ==
         "c=biws," + nonce + ",p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ=");
   CHECK(scram.verify("v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4="));
   CHECK_FALSE(scram.verify("v=7rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4="));
@@ -29,7 +31,8 @@ TEST_CASE("SCRAM gives no proof for a bad challenge") {
         "r=nonce1,s=!!!!,i=4096", "r=nonce1,s=c2FsdA==", "r=nonce1,s=c2FsdA==,i=4095",
         "r=nonce1,s=c2FsdA==,i=4096x", "r=nonce1,s=c2FsdA==,i=2000000000"}) {
     INFO(challenge);
-    CHECK_FALSE(Scram(EVP_sha256(), "user", "nonce").client_final(challenge, "pencil"));
+    SaltedPassword kept;
+    CHECK_FALSE(Scram(EVP_sha256(), "user", "nonce").client_final(challenge, "pencil", kept));
   }
 }
 

@@ -3,11 +3,29 @@
 
 #include <openssl/types.h>
 
+#include <atomic>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace topicgate {
+
+// Salting takes milliseconds on purpose, and its result is the same for every connection. One of
+// these belongs to one password and hash. Safe for any thread.
+class SaltedPassword {
+ public:
+  [[nodiscard]] std::string get(const EVP_MD* hash, const std::string& password,
+                                const std::string& salt, int rounds);
+  [[nodiscard]] bool has_been_salted() const { return has_been_salted_; }
+
+ private:
+  std::atomic<bool> has_been_salted_ = false;
+  std::mutex mutex_;
+  std::string salt_;
+  int rounds_ = 0;
+  std::string salted_;
+};
 
 class Scram {
  public:
@@ -18,13 +36,12 @@ class Scram {
   [[nodiscard]] std::string client_first() const;
   // Nothing if the challenge is malformed, answers another nonce, or has too few or many rounds.
   [[nodiscard]] std::optional<std::string> client_final(std::string_view server_first,
-                                                        const std::string& password);
+                                                        const std::string& password,
+                                                        SaltedPassword& kept);
   // Whether the server has proved that it knows the password too.
   [[nodiscard]] bool verify(std::string_view server_final) const;
 
  private:
-  [[nodiscard]] std::string hmac(std::string_view key, std::string_view text) const;
-
   const EVP_MD* hash_;
   std::string nonce_;
   std::string first_bare_;

@@ -1,0 +1,185 @@
+// How topicgate logs in to the cluster, and for whom.
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "conf/sections/sections.h"
+
+namespace topicgate::conf::rows {
+namespace {
+
+void store_token_endpoint(Target& target, const Given& given) {
+  const auto& url = std::get<std::string>(given.value);
+  if (!url.empty()) target.settings.login.oauth.token_endpoint = parse_url(url);
+}
+
+// RFC 7628 allows only letters in a key.
+void store_extensions(Target& target, const Given& given) {
+  for (const std::string_view item : std::get<Strings>(given.value)) {
+    const std::size_t equals = item.find('=');
+    const std::string_view key = trim(item.substr(0, equals));
+    const std::string_view value =
+        equals == std::string_view::npos ? "" : trim(item.substr(equals + 1));
+    if (key.empty() || key == "auth" || value.empty() ||
+        !std::ranges::all_of(key, [](unsigned char c) { return std::isalpha(c) != 0; }) ||
+        !std::ranges::all_of(value, [](unsigned char c) { return std::isprint(c) != 0; })) {
+      throw BadValue("each extension is KEY=VALUE in ASCII, with a key of letters other than auth");
+    }
+    target.settings.login.oauth.extensions[std::string(key)] = value;
+  }
+}
+
+// clang-format off
+constexpr auto login_rows = std::to_array<Setting>({
+  {"upstream.login", one_of("passthrough,own,mapped"), "passthrough", at_start,
+   into<&Settings::login, &LoginSettings::mode>,
+   "Who logs a client's connection in. `passthrough`: the client. `own`: topicgate, by "
+   "`upstream.sasl.*`. `mapped`: topicgate, with the identity that belongs to the client's "
+   "certificate."},
+  {"upstream.identities.location", path, "", on_reload,
+   into<&Settings::login, &LoginSettings::identities_folder>,
+   "For `mapped`: a folder with one folder for each principal, which holds `user.crt` and "
+   "`user.key`, or `password`."},
+  {"upstream.sasl.shared.identity", boolean, "false", at_start,
+   into<&Settings::login, &LoginSettings::shared_identity>,
+   "Allow `upstream.login=own` with a listener beyond loopback. Every client then has that "
+   "login's ACLs, so do not lend the login that you use for `migrate`."},
+  {"upstream.sasl.mechanism",
+   one_of("PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER,AWS_MSK_IAM"), "", at_start,
+   into<&Settings::login, &LoginSettings::mechanism>,
+   "How topicgate itself logs in: for its commands, for `upstream.lookups=own` and for "
+   "`upstream.login`."},
+  {"upstream.sasl.username", text, "", at_start,
+   into<&Settings::login, &LoginSettings::username>,
+   "The user of a PLAIN or SCRAM login."},
+  {"upstream.sasl.password.file", path, "", at_start,
+   into<&Settings::login, &LoginSettings::password_file>,
+   "A file that holds the password of that login. It is read for each login, and a final line "
+   "break is dropped."},
+  {"upstream.sasl.oauthbearer.token.file", path, "", at_start,
+   into<&Settings::login, &LoginSettings::oauth, &OAuthSettings::token_file>,
+   "A file that holds the OAuth token. It is read for each login."},
+  {"upstream.sasl.oauthbearer.token.endpoint.url", text, "", at_start,
+   store_token_endpoint,
+   "Where tokens are fetched with the client credentials grant, in place of a token file."},
+  {"upstream.sasl.oauthbearer.token.endpoint.ca.location", path, "(the system's trust store)",
+   at_start,
+   into<&Settings::login, &LoginSettings::oauth, &OAuthSettings::token_endpoint_ca>,
+   "The PEM certificates that the token endpoint is verified against."},
+  {"upstream.sasl.oauthbearer.client.id", text, "", at_start,
+   into<&Settings::login, &LoginSettings::oauth, &OAuthSettings::client_id>,
+   "The client id for the token endpoint."},
+  {"upstream.sasl.oauthbearer.client.secret.file", path, "", at_start,
+   into<&Settings::login, &LoginSettings::oauth, &OAuthSettings::client_secret_file>,
+   "A file that holds the client secret. It is read for each request for a token."},
+  {"upstream.sasl.oauthbearer.scope", text, "", at_start,
+   into<&Settings::login, &LoginSettings::oauth, &OAuthSettings::scope>,
+   "The scope to ask the token endpoint for."},
+  {"upstream.sasl.oauthbearer.extensions", list, "", at_start,
+   store_extensions,
+   "SASL extensions to send with the token, as `KEY=VALUE`: `logicalCluster=lkc-abc123`."},
+  {"upstream.sasl.aws.region", text, "(the variable `AWS_REGION`)", at_start,
+   into<&Settings::login, &LoginSettings::aws_region>,
+   "The region for `AWS_MSK_IAM`, where a broker's host name shows none."},
+});
+// clang-format on
+
+class LoginKeys {
+ public:
+  explicit LoginKeys(const ParsedConfig& config) : config_(config) {}
+
+  [[nodiscard]] bool has(std::string_view key) const { return !config_.text(full(key)).empty(); }
+
+  void need(std::string_view by, std::initializer_list<std::string_view> keys) const {
+    for (const std::string_view key : keys) {
+      if (has(by) && !has(key)) config_.error(full(by), "needs " + full(key));
+    }
+  }
+
+  void allow_only_if(bool allowed, std::string_view condition,
+                     std::initializer_list<std::string_view> keys) const {
+    for (const std::string_view key : keys) {
+      if (has(key) && !allowed) config_.error(full(key), "needs " + full(condition));
+    }
+  }
+
+ private:
+  static std::string full(std::string_view key) { return fmt::format("upstream.sasl.{}", key); }
+
+  const ParsedConfig& config_;
+};
+
+void check_oauth(const LoginSettings& login, const ParsedConfig& config) {
+  constexpr std::string_view file = "oauthbearer.token.file";
+  constexpr std::string_view endpoint = "oauthbearer.token.endpoint.url";
+  const LoginKeys keys(config);
+  const bool is_oauth = login.mechanism == "OAUTHBEARER";
+  keys.allow_only_if(is_oauth, "mechanism=OAUTHBEARER", {file, endpoint, "oauthbearer.extensions"});
+  keys.allow_only_if(keys.has(endpoint), endpoint,
+                     {"oauthbearer.client.id", "oauthbearer.client.secret.file",
+                      "oauthbearer.scope", "oauthbearer.token.endpoint.ca.location"});
+  keys.need(endpoint, {"oauthbearer.client.id", "oauthbearer.client.secret.file"});
+  if (is_oauth && keys.has(file) == keys.has(endpoint)) {
+    config.error("upstream.sasl.mechanism",
+                 fmt::format("OAUTHBEARER needs either upstream.sasl.{} or upstream.sasl.{}", file,
+                             endpoint));
+  }
+  const std::optional<Url>& url = login.oauth.token_endpoint;
+  if (url && !url->https && !url->address.is_loopback()) {
+    config.warn("upstream.sasl.oauthbearer.token.endpoint.url",
+                "the client secret and the tokens cross the network in the clear; use https");
+  }
+}
+
+void check_mechanism(const LoginSettings& login, const ParsedConfig& config) {
+  const LoginKeys keys(config);
+  keys.allow_only_if(login.takes_password(), "mechanism to be PLAIN or SCRAM",
+                     {"username", "password.file"});
+  keys.allow_only_if(login.mechanism == "AWS_MSK_IAM", "mechanism=AWS_MSK_IAM", {"aws.region"});
+  const bool only_for_clients =
+      login.mode == LoginMode::mapped && !keys.has("username") && !keys.has("password.file");
+  if (login.takes_password() && !only_for_clients)
+    keys.need("mechanism", {"username", "password.file"});
+  check_oauth(login, config);
+}
+
+void check_mode(const Settings& settings, const ParsedConfig& config) {
+  const LoginSettings& login = settings.login;
+  const ListenerSettings& listener = settings.listener;
+  constexpr std::string_view key = "upstream.login";
+  if (login.mode == LoginMode::own && login.mechanism.empty()) {
+    config.error(key, "own needs upstream.sasl.mechanism");
+  }
+  if (login.mode == LoginMode::own && !listener.address.is_loopback() && !login.shared_identity) {
+    config.error(key, fmt::format("under own, every client that reaches {} would have this "
+                                  "login's ACLs; listen on loopback, or set "
+                                  "upstream.sasl.shared.identity=true",
+                                  listener.address.text()));
+  }
+  if (login.mode == LoginMode::mapped && listener.client_auth != ClientAuth::required) {
+    config.error(key, "mapped needs listener.ssl.client.auth=required");
+  }
+  if (login.mode == LoginMode::mapped && login.identities_folder.empty()) {
+    config.error(key, "mapped needs upstream.identities.location");
+  }
+  if (login.mode != LoginMode::mapped && !login.identities_folder.empty()) {
+    config.error("upstream.identities.location", "needs upstream.login=mapped");
+  }
+  if (login.mode == LoginMode::passthrough && listener.client_auth != ClientAuth::none &&
+      !settings.upstream.sasl && !settings.upstream.ssl.has_identity()) {
+    config.warn("listener.ssl.client.auth",
+                "a client's certificate ends at topicgate, so unless it also logs in by SASL the "
+                "brokers see User:ANONYMOUS; upstream.login=mapped keeps each client's identity");
+  }
+}
+
+}  // namespace
+
+Rows upstream_login() { return login_rows; }
+
+void check_login(const Settings& settings, const ParsedConfig& config) {
+  check_mechanism(settings.login, config);
+  check_mode(settings, config);
+}
+
+}  // namespace topicgate::conf::rows

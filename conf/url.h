@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "conf/address.h"
+
+namespace topicgate::conf {
+
+struct Url {
+  bool https = false;
+  Address address;
+  std::string authority;  // as written, for the Host header
+  std::string target;     // the path and the query
+
+  // Without the query, which may hold a secret.
+  [[nodiscard]] std::string text() const;
+};
+
+// An http or https URL. Throws BadValue, which does not quote it.
+[[nodiscard]] Url parse_url(std::string_view text);
+
+}  // namespace topicgate::conf

@@ -1,0 +1,18 @@
+// AWS_MSK_IAM: the login is a request to connect, signed with AWS Signature Version 4.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "proxy/auth/credential.h"
+
+namespace topicgate {
+
+// Empty if no part of the name is a region.
+[[nodiscard]] std::string aws_region_in(std::string_view host);
+
+// Throws LoginError if the region is not known.
+[[nodiscard]] std::string msk_iam_payload(const Credential& keys, const std::string& host,
+                                          Credential::Clock::time_point now);
+
+}  // namespace topicgate

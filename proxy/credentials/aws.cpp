@@ -1,0 +1,172 @@
+// AWS keys, from the first source that the variables name, in the order of AWS's own library.
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <sstream>
+
+#include "conf/entry.h"
+#include "conf/text.h"
+#include "proxy/auth/encoding.h"
+#include "proxy/auth/msk_iam.h"
+#include "proxy/credentials/http.h"
+#include "proxy/credentials/json_fields.h"
+#include "proxy/credentials/source.h"
+#include "proxy/net/socket.h"
+
+namespace topicgate {
+namespace {
+
+// The first that is set, or empty.
+std::string variable(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any
+    if (value != nullptr && !conf::trim(value).empty()) return std::string(conf::trim(value));
+  }
+  return {};
+}
+
+conf::Url url_in(std::string_view name, const std::string& text) try {
+  return conf::parse_url(text);
+} catch (const conf::BadValue& error) {
+  throw LoginError(fmt::format("{}: {}", name, error.what()));
+}
+
+// ISO 8601, with Z or an offset. Fractions of a second are dropped.
+std::optional<Credential::Clock::time_point> aws_time(const std::string& text) {
+  std::tm time{};
+  const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &time);
+  if (rest == nullptr) return std::nullopt;
+  std::tm zone{};
+  ::strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone);
+  constexpr std::time_t latest = 8'000'000'000;  // what the clock can hold
+  return Credential::Clock::from_time_t(
+      std::clamp<std::time_t>(::timegm(&time) - zone.tm_gmtoff, 0, latest));
+}
+
+Credential checked(Credential keys, const HttpRequest& request, unsigned status,
+                   const std::string& cause) {
+  if (status != 200 || keys.user.empty() || keys.secret.empty()) {
+    throw LoginError(
+        fmt::format("{} gave no AWS keys: HTTP {} {}", request.url.text(), status, cause));
+  }
+  if (keys.has_expired()) throw LoginError(request.url.text() + " gave AWS keys that have expired");
+  return keys;
+}
+
+Credential keys_from_variables() {
+  Credential keys{variable({"AWS_ACCESS_KEY_ID"}), variable({"AWS_SECRET_ACCESS_KEY"}),
+                  variable({"AWS_SESSION_TOKEN"})};
+  if (keys.user.empty() || keys.secret.empty()) {
+    throw LoginError(
+        "AWS_MSK_IAM needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_ROLE_ARN and "
+        "AWS_WEB_IDENTITY_TOKEN_FILE, or AWS_CONTAINER_CREDENTIALS_FULL_URI");
+  }
+  return keys;
+}
+
+conf::Url sts_endpoint(const std::string& region) {
+  const std::string named = variable({"AWS_ENDPOINT_URL_STS", "AWS_ENDPOINT_URL"});
+  if (!named.empty()) return url_in("AWS_ENDPOINT_URL_STS", named);
+  if (region.empty()) throw LoginError("the region of STS is not known; set AWS_REGION");
+  return url_in("AWS_REGION", fmt::format("https://sts.{}.amazonaws.com{}/", region,
+                                          region.starts_with("cn-") ? ".cn" : ""));
+}
+
+boost::property_tree::ptree xml_of(const std::string& body) try {
+  std::istringstream input(body);
+  boost::property_tree::ptree tree;
+  read_xml(input, tree, boost::property_tree::xml_parser::trim_whitespace);
+  return tree;
+} catch (const boost::property_tree::xml_parser_error&) {
+  return {};  // reported as a reply without keys
+}
+
+Credential assume_role_with_web_identity(const std::string& region) {
+  const std::string token =
+      read_token_file(variable({"AWS_WEB_IDENTITY_TOKEN_FILE"}), "AWS_WEB_IDENTITY_TOKEN_FILE");
+  // The session's name is part of the principal, so it must not change from one call to the next.
+  const std::string session = variable({"AWS_ROLE_SESSION_NAME"});
+  const HttpRequest request{.url = sts_endpoint(region),
+                            .form = {{"Action", "AssumeRoleWithWebIdentity"},
+                                     {"Version", "2011-06-15"},
+                                     {"RoleArn", variable({"AWS_ROLE_ARN"})},
+                                     {"RoleSessionName", session.empty() ? "topicgate" : session},
+                                     {"WebIdentityToken", token}}};
+  const HttpResponse response = send_http(request);
+  const boost::property_tree::ptree xml = xml_of(response.body);
+  const auto field = [&](const std::string& name) {
+    return xml.get(
+        "AssumeRoleWithWebIdentityResponse.AssumeRoleWithWebIdentityResult.Credentials." + name,
+        "");
+  };
+  const std::string cause =
+      xml.get("ErrorResponse.Error.Code", "") + " " + xml.get("ErrorResponse.Error.Message", "");
+  return checked({.user = field("AccessKeyId"),
+                  .secret = field("SecretAccessKey"),
+                  .session_token = field("SessionToken"),
+                  .expires = aws_time(field("Expiration"))},
+                 request, response.status, without_secrets(cause, {token}));
+}
+
+// As in AWS's SDKs, keys travel in the clear only from this host or from an agent beside it.
+bool is_on_this_link(const conf::Address& address) {
+  const Resolution literal = resolve(address, true);
+  if (address.is_loopback() || literal.addresses.empty()) return address.is_loopback();
+  const std::string host = literal.addresses.front().host();
+  return host.starts_with("169.254.") || host.starts_with("fd00:");
+}
+
+Credential ask_container_agent() {
+  constexpr const char* uri = "AWS_CONTAINER_CREDENTIALS_FULL_URI";
+  constexpr const char* token_file = "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE";
+  const HttpRequest request{
+      .url = url_in(uri, variable({uri})),
+      .authorization = variable({token_file}).empty()
+                           ? variable({"AWS_CONTAINER_AUTHORIZATION_TOKEN"})
+                           : read_token_file(variable({token_file}), token_file)};
+  if (!request.url.https && !is_on_this_link(request.url.address)) {
+    throw LoginError(
+        fmt::format("{}: plain http is only for a loopback or link-local address", uri));
+  }
+  const HttpResponse response = send_http(request);
+  const JsonFields reply(response.body);
+  // An agent may give each set of keys a new session name, and with it a new principal.
+  return checked({.user = reply.text("AccessKeyId"),
+                  .secret = reply.text("SecretAccessKey"),
+                  .session_token = reply.text("Token"),
+                  .expires = aws_time(reply.text("Expiration")),
+                  .owner = reply.text("AccessKeyId")},
+                 request, response.status,
+                 without_secrets(reply.text("Message"), {request.authorization}));
+}
+
+}  // namespace
+
+CredentialSource aws_source(const conf::Settings& settings) {
+  std::string region = settings.login.aws_region;
+  if (region.empty()) region = variable({"AWS_REGION", "AWS_DEFAULT_REGION"});
+  for (const conf::Address& server : settings.upstream.bootstrap_servers) {
+    if (region.empty()) region = aws_region_in(server.host);
+  }
+  CredentialSource source{keys_from_variables};
+  if (variable({"AWS_ACCESS_KEY_ID"}).empty()) {
+    if (!variable({"AWS_ROLE_ARN"}).empty() && !variable({"AWS_WEB_IDENTITY_TOKEN_FILE"}).empty()) {
+      source = {[region] { return assume_role_with_web_identity(region); }, true};
+    } else if (!variable({"AWS_CONTAINER_CREDENTIALS_FULL_URI"}).empty()) {
+      source = {ask_container_agent, true};
+    }
+  }
+  return {[fetch = source.fetch, region] {
+            Credential keys = fetch();
+            keys.aws_region = region;
+            return keys;
+          },
+          source.is_remote};
+}
+
+}  // namespace topicgate

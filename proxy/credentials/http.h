@@ -1,0 +1,27 @@
+// One blocking HTTP request to an identity provider. It follows no redirect and uses no proxy.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "conf/url.h"
+#include "proxy/tls/key_files.h"
+
+namespace topicgate {
+
+struct HttpRequest {
+  conf::Url url;
+  std::string authorization;                // the header; empty: none
+  std::map<std::string, std::string> form;  // to POST; empty: GET
+  KeyFile ca;                               // not set: the system's trust store
+};
+
+struct HttpResponse {
+  unsigned status = 0;
+  std::string body;
+};
+
+// Throws LoginError if no whole response comes.
+[[nodiscard]] HttpResponse send_http(const HttpRequest& request);
+
+}  // namespace topicgate

@@ -1,0 +1,38 @@
+// The clients' own upstream identities, under upstream.login=mapped.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conf/settings.h"
+#include "proxy/auth/credential.h"
+#include "proxy/tls/key_files.h"
+
+namespace topicgate {
+
+struct Identity {
+  std::optional<KeyPair> key_pair;
+  std::shared_ptr<const Credential> credential;  // null: the certificate is the whole login
+  std::string owner;                             // changes when the broker's principal does
+};
+
+struct Identities {
+  std::map<std::string, Identity, std::less<>> by_name;
+  std::vector<std::string> problems;  // one for each folder that cannot be used
+
+  [[nodiscard]] const Identity* find(std::string_view name) const {
+    const auto found = by_name.find(name);
+    return found == by_name.end() ? nullptr : &found->second;
+  }
+};
+
+// One bad identity harms no other. Throws conf::SettingsError if the folder cannot be listed.
+[[nodiscard]] Identities load_identities(const conf::Settings& settings);
+
+// The files that it would read, in a fixed order.
+[[nodiscard]] std::vector<std::string> identity_files(const conf::Settings& settings);
+
+}  // namespace topicgate

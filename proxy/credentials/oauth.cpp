@@ -1,0 +1,79 @@
+// OAuth tokens, from a file or by the client credentials grant (RFC 6749, 4.4).
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "conf/file.h"
+#include "conf/text.h"
+#include "proxy/auth/bearer.h"
+#include "proxy/auth/encoding.h"
+#include "proxy/credentials/http.h"
+#include "proxy/credentials/json_fields.h"
+#include "proxy/credentials/source.h"
+
+namespace topicgate {
+namespace {
+
+Credential credential_of_token(std::string token, const conf::Settings& settings,
+                               std::string_view origin) {
+  if (!is_bearer_token(token)) {
+    throw LoginError(fmt::format("{}: a token is one word of ASCII, and this is not", origin));
+  }
+  const std::string& claim = settings.listener.oauth_principal_claim;
+  const std::optional<std::string> owner = jwt_text_claim(token, claim.empty() ? "sub" : claim);
+  Credential credential{.expires = jwt_expiry(token),
+                        .owner = owner.value_or(""),
+                        .owner_is_principal = owner.has_value()};
+  credential.secret = std::move(token);
+  if (credential.expires && credential.has_expired()) {
+    throw LoginError(fmt::format("{}: the token expired at {:%FT%TZ}", origin,
+                                 fmt::gmtime(Credential::Clock::to_time_t(*credential.expires))));
+  }
+  return credential;
+}
+
+Credential request_token(const conf::Settings& settings, const conf::Url& endpoint) {
+  const conf::OAuthSettings& oauth = settings.login.oauth;
+  const std::string secret = conf::read_secret_file(oauth.client_secret_file,
+                                                    "upstream.sasl.oauthbearer.client.secret.file");
+  // Not form-encoded first, as in Kafka's clients by default.
+  const std::string basic = to_base64(oauth.client_id + ":" + secret);
+  HttpRequest request{
+      endpoint,
+      "Basic " + basic,
+      {{"grant_type", "client_credentials"}},
+      {"upstream.sasl.oauthbearer.token.endpoint.ca.location", oauth.token_endpoint_ca}};
+  if (!oauth.scope.empty()) request.form["scope"] = oauth.scope;
+
+  const Credential::Clock::time_point asked_at = Credential::Clock::now();
+  const HttpResponse response = send_http(request);
+  const JsonFields reply(response.body);
+  if (response.status != 200 || reply.text("access_token").empty()) {
+    const std::string cause = reply.text("error") + " " + reply.text("error_description");
+    throw LoginError(fmt::format("{} gave no access_token: HTTP {} {}", endpoint.text(),
+                                 response.status, without_secrets(cause, {secret, basic})));
+  }
+  Credential credential =
+      credential_of_token(reply.text("access_token"), settings, endpoint.text());
+  const std::chrono::seconds life(conf::parse_integer(reply.text("expires_in")).value_or(0));
+  if (!credential.expires && life.count() > 0) {
+    credential.expires = asked_at + std::min<std::chrono::seconds>(life, std::chrono::years(1));
+  }
+  return credential;
+}
+
+}  // namespace
+
+CredentialSource oauth_source(const conf::Settings& settings) {
+  const conf::OAuthSettings& oauth = settings.login.oauth;
+  if (oauth.token_endpoint) {
+    return {[&settings, url = *oauth.token_endpoint] { return request_token(settings, url); },
+            true};
+  }
+  return {[&settings, &oauth] {
+    constexpr std::string_view setting = "upstream.sasl.oauthbearer.token.file";
+    return credential_of_token(read_token_file(oauth.token_file, setting), settings, setting);
+  }};
+}
+
+}  // namespace topicgate

@@ -1,0 +1,28 @@
+#include "proxy/credentials/source.h"
+
+#include <fmt/core.h>
+
+#include "conf/file.h"
+#include "conf/text.h"
+
+namespace topicgate {
+
+CredentialSource credential_source(const conf::Settings& settings) {
+  const conf::LoginSettings& login = settings.login;
+  if (login.mechanism == "OAUTHBEARER") return oauth_source(settings);
+  if (login.mechanism == "AWS_MSK_IAM") return aws_source(settings);
+  return {[&login] {
+    return Credential::of_password(
+        login.username, conf::read_secret_file(login.password_file, "upstream.sasl.password.file"));
+  }};
+}
+
+std::string read_token_file(const std::string& path, std::string_view setting) {
+  std::string token(conf::trim(conf::read_secret_file(path, setting)));
+  if (token.find_first_of("\r\n") != std::string::npos) {
+    throw LoginError(fmt::format("{}: the file has more than one line", setting));
+  }
+  return token;
+}
+
+}  // namespace topicgate

@@ -1,0 +1,28 @@
+// Where topicgate's own credential comes from.
+#pragma once
+
+#include <functional>
+
+#include "conf/settings.h"
+#include "proxy/auth/credential.h"
+
+namespace topicgate {
+
+struct CredentialSource {
+  // Blocks. Throws an error that holds no secret.
+  std::function<Credential()> fetch;
+  // A remote source is asked ahead of time. A local one is cheap enough to read for each login.
+  bool is_remote = false;
+};
+
+// `settings` must outlive the source, and name a user of topicgate's own.
+[[nodiscard]] CredentialSource credential_source(const conf::Settings& settings);
+
+// In oauth.cpp and aws.cpp.
+[[nodiscard]] CredentialSource oauth_source(const conf::Settings& settings);
+[[nodiscard]] CredentialSource aws_source(const conf::Settings& settings);
+
+// A token or the like, without white space round it.
+[[nodiscard]] std::string read_token_file(const std::string& path, std::string_view setting);
+
+}  // namespace topicgate
