@@ -1,7 +1,6 @@
 """Measures what topicgate costs on loopback, beside HAProxy and a bare relay."""
 
 import argparse
-import resource
 import shlex
 import signal
 import sys
@@ -12,12 +11,13 @@ from bench import chart, report
 from bench.figures import Table
 from bench.plan import Plan
 from bench.programs import Build
-from bench.rig import BenchError
+from bench.rig import BenchError, raise_descriptor_limit
 from bench.sections.calls import measure_calls
 from bench.sections.comparison import compare_builds
 from bench.sections.growth import CONNECTIONS, FACTOR, measure_growth
 from bench.sections.kafka import measure_kafka
 from bench.sections.loads import measure_loads, measure_memory
+from bench.sections.neighbours import measure_neighbours
 from bench.sections.tls import measure_tls
 from bench.sections.workers import measure_workers
 from bench.traffic import LOADS
@@ -31,6 +31,7 @@ SECTIONS = {
     "calls": measure_calls,
     "growth": measure_growth,
     "workers": measure_workers,
+    "neighbours": measure_neighbours,
     "kafka": measure_kafka,
 }
 CHART = "performance.svg"
@@ -66,13 +67,6 @@ def parse_options() -> argparse.Namespace:
         if path and not path.exists():
             parser.error(f"there is no binary at {path}")
     return options
-
-
-def raise_descriptor_limit(needed: int) -> None:
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard < needed:
-        raise BenchError(f"this needs {needed} open files, and the hard limit is {hard}")
-    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def write_results(options: argparse.Namespace, about: dict[str, str], tables: list[Table]) -> None:

@@ -16,11 +16,15 @@ def times(samples: Samples, factor: float) -> Samples:
 
 @dataclass(frozen=True)
 class Target:
-    """A bound on a figure's ratio or, if `absolute`, on its subject's own value."""
+    """A bound on a figure's ratio or, if `absolute`, on its subject's own value.
+
+    A value up to `or_value` meets the target whatever the ratio is.
+    """
 
     bound: float
     relation: str = "at most"
     absolute: bool = False
+    or_value: float | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Figure:
         """Judged to the two decimals that the table shows."""
         if not self.target:
             return None
+        if self.target.or_value and self.median(self.subject) <= self.target.or_value:
+            return True
         value = self.median(self.subject) if self.target.absolute else self.ratio()
         return _RELATIONS[self.target.relation](round(value, 2), self.target.bound)
 

@@ -64,6 +64,7 @@ def _cells(figure: Figure) -> dict[str, str]:
         cells["Spread"] = "{:.2f} to {:.2f}".format(*figure.spread())
     if target := figure.target:
         bound = f"{target.bound:g} {figure.unit}" if target.absolute else f"{target.bound:.2f}"
+        bound += f" or {target.or_value:g} {figure.unit}" if target.or_value else ""
         cells |= {"Target": f"{target.relation} {bound}", "Met": _VERDICTS[figure.met()]}
     return cells
 

@@ -5,6 +5,7 @@ import enum
 import functools
 import itertools
 import re
+import resource
 import subprocess
 import tempfile
 import time
@@ -91,6 +92,13 @@ class Route:
         """Now, or with `VmHWM` at the peak."""
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * KIB
+
+
+def raise_descriptor_limit(needed: int) -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard < needed:
+        raise BenchError(f"this needs {needed} open files, and the hard limit is {hard}")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def _listens(pid: int, port: int) -> bool:

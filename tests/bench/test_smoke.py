@@ -15,7 +15,7 @@ from harness.proxy import ROOT
 
 @pytest.mark.footprint
 def test_a_quick_run_measures_and_reports(tmp_path):
-    sections = ["loads", "memory", "tls", "calls", "growth", "workers"]
+    sections = ["loads", "memory", "tls", "calls", "growth", "workers", "neighbours"]
     command = [sys.executable, "-m", "bench", "--quick", "--output", tmp_path, "--only", *sections]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT / "tests")}, check=True)
 
@@ -46,4 +46,6 @@ def test_a_figure_is_judged_by_its_medians():
     assert figure(Target(0.6)).met()
     assert not figure(Target(0.6, "below")).met()
     assert not figure(Target(1, "at least")).met()
+    assert figure(Target(0.5, or_value=6)).met()
+    assert not figure(Target(0.5, or_value=5)).met()
     assert not figure(Target(5, absolute=True)).met()

@@ -42,8 +42,10 @@ void answer(Fd socket, const Broker& broker) {
   int previous_kind = -1;
   for (Link::Head head; link.receive(head) >= 8;) {
     const int id = number_at(head.data() + 4, 4);
+    const int api = number_at(head.data(), 2);
     const std::string_view client = client_id_of({head.data(), head.size()});
-    if (const auto canned = broker.canned.find(client); canned != broker.canned.end()) {
+    const auto canned = broker.canned.find(client);
+    if (canned != broker.canned.end() && api != api_versions) {
       if (client == broker.paused_client) std::this_thread::sleep_for(pause);
       ::setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &canned_send_buffer, sizeof(int));
       std::string start = canned->second.substr(0, 8);
@@ -53,7 +55,7 @@ void answer(Fd socket, const Broker& broker) {
     }
     // A load repeats one request, so the reply is made again only for another API or version.
     const int kind = number_at(head.data(), 4);
-    if (kind != previous_kind) reply = reply_to(head, number_at(head.data(), 2), broker);
+    if (kind != previous_kind) reply = reply_to(head, api, broker);
     previous_kind = kind;
     if (reply.empty()) return;
     set_reply_id(reply, id);

@@ -63,53 +63,49 @@ bool exchange(Link& link, const Crowd& crowd) {
   return true;
 }
 
-}  // namespace
-
-void run_readers(const Crowd& crowd) {
+// Gives each connection a thread, in which `work` starts once all are through their handshakes.
+void in_threads(const Crowd& crowd, Fd (*connect)(const Address&),
+                void (*work)(Link&, const Crowd&, Tally&)) {
   Tally tally;
   std::latch connected(crowd.connections);
-  const auto read = [&] {
-    Link link(connect_to(crowd.address), crowd.tls);
-    bool served = link.shake_hands();
-    connected.arrive_and_wait();
-    do {
-      const auto start = Clock::now();
-      served = served && exchange(link, crowd);
-      tally.add(served, start);
-    } while (served && go_on_after(crowd.pause_ms));
-  };
-  std::vector<std::jthread> readers(crowd.connections);
-  for (auto& reader : readers) reader = std::jthread(read);
+  std::vector<std::jthread> threads(crowd.connections);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      Link link(connect(crowd.address), crowd.tls);
+      if (!link.shake_hands()) die("a handshake failed");
+      connected.arrive_and_wait();
+      work(link, crowd, tally);
+    });
+  }
   connected.wait();
   say_connected();
-  readers.clear();
+  threads.clear();
   tally.print();
 }
 
-void run_laggards(const Crowd& crowd) {
-  const auto start = Clock::now();
-  std::vector<Link> links;
-  for (int count = 0; count < crowd.connections; ++count) {
-    links.emplace_back(connect_narrowly_to(crowd.address), crowd.tls);
-    if (!links.back().shake_hands()) die("a handshake failed");
-  }
-  for (Link& link : links) {
-    if (!link.send(crowd.request)) die("cannot send a request");
-  }
-  say_connected();
-  while (go_on_after(100)) {
-    if (crowd.sip_bytes == 0) continue;
-    for (const Link& link : links) {
-      ::recv(link.socket(), nullptr, crowd.sip_bytes, MSG_TRUNC | MSG_DONTWAIT);
-    }
-  }
-  Tally tally;
-  for (const Link& link : links) {
-    pollfd state{.fd = link.socket(), .events = POLLRDHUP};
-    tally.add(::poll(&state, 1, 0) == 0, start);
-  }
-  tally.print();
+void read_promptly(Link& link, const Crowd& crowd, Tally& tally) {
+  bool served = false;
+  do {
+    const auto start = Clock::now();
+    served = exchange(link, crowd);
+    tally.add(served, start);
+  } while (served && go_on_after(crowd.pause_ms));
 }
+
+void lag(Link& link, const Crowd& crowd, Tally& tally) {
+  const auto start = Clock::now();
+  const bool sent = link.send(crowd.request);
+  while (go_on_after(crowd.sip_bytes > 0 ? 100 : -1)) {
+    ::recv(link.socket(), nullptr, crowd.sip_bytes, MSG_TRUNC | MSG_DONTWAIT);
+  }
+  pollfd hang_up{.fd = link.socket(), .events = POLLRDHUP};
+  tally.add(sent && ::poll(&hang_up, 1, 0) == 0, start);
+}
+
+}  // namespace
+
+void run_readers(const Crowd& crowd) { in_threads(crowd, connect_to, read_promptly); }
+void run_laggards(const Crowd& crowd) { in_threads(crowd, connect_narrowly_to, lag); }
 
 void run_storm(const Crowd& crowd) {
   Tally tally;

@@ -12,7 +12,7 @@ namespace wire {
 struct Broker {
   Address address;
   TlsContext tls;
-  // By client id, a whole frame that answers every request of that client.
+  // By client id, a whole frame that answers every request of that client but ApiVersions.
   std::map<std::string, std::string, std::less<>> canned;
   // This one waits two seconds for each canned reply.
   std::string paused_client;

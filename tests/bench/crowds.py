@@ -1,0 +1,173 @@
+"""Clients that are hard on a proxy, and the stand-in broker's replies to them."""
+
+import contextlib
+import functools
+import select
+import ssl
+import subprocess
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from bench.rig import KIB, MIB, BenchError, Route
+from harness.messages import Api, raw_request, request, response, sized
+from harness.waiting import PATIENCE
+
+# The client id whose replies the broker holds back for two seconds.
+PAUSED = "refreshers"
+_TOPIC = "topic-000000"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    served: int
+    lost: int  # connections
+    p99: float  # ms
+    worst: float  # ms
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Its `role` and `options` are those of wire/roles.h, and its name is its client id."""
+
+    name: str
+    role: str
+    connections: int
+    request: bytes = field(repr=False)
+    reply: bytes = field(default=b"", repr=False)
+    options: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def well_behaved(self) -> bool:
+        """It reads what it asked for, so nothing entitles a proxy to disconnect it."""
+        return self.role != "laggards"
+
+    def pausing(self, seconds: float) -> Self:
+        return replace(self, options={**self.options, "pause_ms": int(seconds * 1000)})
+
+
+class Gathering:
+    """A crowd at work. Inside the `with` block it has connected, and it sends at least once."""
+
+    def __init__(self, crowd: Crowd, route: Route, folder: Path):
+        self.crowd = crowd
+        frame = folder / f"{crowd.name}.request"
+        frame.write_bytes(crowd.request)
+        # A storm's request is the start of a handshake already.
+        route = replace(route, tls=route.tls and crowd.role != "storm")
+        options = {"replies": 1, "least_reply_bytes": len(crowd.reply) // 2, **crowd.options}
+        options |= {"connections": crowd.connections, "request": frame}
+        self._command = route.client(crowd.role, **options)
+
+    def __enter__(self) -> Self:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe)
+        output = self._process.stdout
+        if not (select.select([output], [], [], 4 * PATIENCE)[0] and output.readline()):
+            self.__exit__()
+            raise BenchError(f"{self.crowd} could not connect")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.__exit__(None, None, None)
+
+    def finish(self) -> Outcome:
+        output, _ = self._process.communicate(timeout=4 * PATIENCE)
+        if self._process.returncode != 0:
+            raise BenchError(f"{self.crowd} failed")
+        served, lost, p99, worst = output.split()
+        return Outcome(int(served), int(lost), float(p99), float(worst))
+
+
+def canned(crowds: Iterable[Crowd]) -> dict[str, bytes]:
+    return {crowd.name: crowd.reply for crowd in crowds if crowd.reply}
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def _with_topics(encode: Callable[..., bytes], topic: dict, count: int) -> bytes:
+    """Copies one encoded topic under `count` names, which kio would take seconds to do."""
+    none, one = (encode(topics=[topic | {"name": _TOPIC}] * n)[4:] for n in (0, 1))
+    count_at = next(at for at, (a, b) in enumerate(zip(none, one, strict=False)) if a != b)
+    item = one[count_at + 1 :][: len(one) - len(none)]
+    items = (item.replace(_TOPIC.encode(), b"topic-%06d" % number) for number in range(count))
+    return sized(none[:count_at] + _varint(count + 1) + b"".join(items) + none[count_at + 1 :])
+
+
+def _client_hello() -> bytes:
+    sent = ssl.MemoryBIO()
+    client = ssl.create_default_context().wrap_bio(ssl.MemoryBIO(), sent, False, "localhost")
+    with contextlib.suppress(ssl.SSLWantReadError):
+        client.do_handshake()
+    return sent.read()
+
+
+class Crowds:
+    """`scaled` shrinks a count. `cluster` is the fields with which a Metadata reply begins."""
+
+    def __init__(self, scaled: Callable[[int], int], cluster: dict):
+        self._scaled, self._cluster = scaled, cluster
+
+    def all(self) -> list[Crowd]:
+        """The quick ones come last, so that they find the slow ones in place."""
+        return [
+            *(self.stalled(), self.slow_readers(), self.refreshers(), self.readers()),
+            *(self.admins(), self.flood(), self.storm()),
+        ]
+
+    def healthy(self) -> Crowd:
+        """One producer of small records, which waits for each reply."""
+        topics = [{"name": "bench", "partition_data": [{"records": bytes(100)}]}]
+        frame = request(Api.Produce, 12, client_id="healthy", acks=1, topic_data=topics)
+        return Crowd("healthy", "readers", 1, frame).pausing(0.001)
+
+    def storm(self) -> Crowd:
+        return Crowd("storm", "storm", self._scaled(3000), _client_hello())
+
+    def stalled(self) -> Crowd:
+        """Consumers that fetch 1 MiB and never read."""
+        frame = request(Api.Fetch, 12, client_id="stalled", max_bytes=MIB)
+        topics = [{"topic": "bench", "partitions": [{"records": bytes(MIB)}]}]
+        reply = response(Api.Fetch, 12, responses=topics)
+        return Crowd("stalled", "laggards", self._scaled(1000), frame, reply)
+
+    def flood(self) -> Crowd:
+        """Pipelines ApiVersions in a version so new that topicgate answers by itself."""
+        count = self._scaled(10_000)
+        frames = raw_request(Api.ApiVersions, 99, b"\0") * count
+        return Crowd("flood", "readers", 1, frames, options={"replies": count})
+
+    def readers(self) -> Crowd:
+        return Crowd("readers", "readers", self._scaled(50), *self._metadata("readers", 100))
+
+    def slow_readers(self) -> Crowd:
+        frames = self._metadata("slow", 100)
+        return Crowd("slow", "laggards", self._scaled(100), *frames, {"sip_bytes": 8 * KIB})
+
+    def refreshers(self) -> Crowd:
+        return Crowd(PAUSED, "readers", self._scaled(300), *self._metadata(PAUSED, 1))
+
+    def admins(self) -> Crowd:
+        """The policy changes every topic. Together they need more room than there is."""
+        count = self._scaled(5000)
+        topic = {"num_partitions": 3, "replication_factor": 3}
+        topic["configs"] = [{"name": "retention.ms", "value": "604800000"}]
+        ask = functools.partial(request, Api.CreateTopics, 7, client_id="admins")
+        answer = functools.partial(response, Api.CreateTopics, 7)
+        frames = _with_topics(ask, topic, count), _with_topics(answer, {}, count)
+        return Crowd("admins", "readers", 6, *frames)
+
+    def _metadata(self, client_id: str, partitions: int) -> tuple[bytes, bytes]:
+        """A request that names 2,000 topics and allows their creation, and its reply."""
+        count = self._scaled(2000)
+        ask = functools.partial(
+            request, Api.Metadata, 12, client_id=client_id, allow_auto_topic_creation=True
+        )
+        answer = functools.partial(response, Api.Metadata, 12, **self._cluster)
+        replicas = {"leader_id": 1, "replica_nodes": [1, 2, 3], "isr_nodes": [1, 2, 3]}
+        topic = {"partitions": [replicas | {"partition_index": n} for n in range(partitions)]}
+        return _with_topics(ask, {}, count), _with_topics(answer, topic, count)
