@@ -1,9 +1,10 @@
-"""Measures what topicgate costs on loopback, beside HAProxy and a bare relay."""
+"""Measures what topicgate costs, beside HAProxy and a bare relay."""
 
 import argparse
 import shlex
 import signal
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +17,11 @@ from bench.sections.calls import measure_calls
 from bench.sections.comparison import compare_builds
 from bench.sections.growth import CONNECTIONS, FACTOR, measure_growth
 from bench.sections.kafka import measure_kafka
-from bench.sections.loads import measure_loads, measure_memory
+from bench.sections.loads import measure_loads
+from bench.sections.memory import measure_memory
 from bench.sections.neighbours import measure_neighbours
-from bench.sections.tls import measure_tls
+from bench.sections.tls import measure_handshakes, measure_image, measure_tls
+from bench.sections.veth import measure_veth
 from bench.sections.workers import measure_workers
 from bench.traffic import LOADS
 from harness.proxy import BINARY, ROOT
@@ -26,8 +29,10 @@ from harness.proxy import BINARY, ROOT
 # Kafka comes last, because the kernel goes on writing its log to disk for a while.
 SECTIONS = {
     "loads": measure_loads,
-    "memory": measure_memory,
     "tls": measure_tls,
+    "handshakes": measure_handshakes,
+    "memory": measure_memory,
+    "veth": measure_veth,
     "calls": measure_calls,
     "growth": measure_growth,
     "workers": measure_workers,
@@ -44,9 +49,16 @@ def parse_options() -> argparse.Namespace:
     add("--loads", nargs="+", action="extend", choices=LOADS, help="send these loads alone")
     add(
         "--against",
-        type=Path,
-        metavar="BUILD",
-        help="only compare with another binary, or with a folder of an image's files",
+        type=Build.named,
+        metavar="BINARY",
+        help="run no section, and compare with this binary or image",
+    )
+    add(
+        "--images",
+        nargs=2,
+        type=Build.named,
+        metavar=("IMAGE", "EARLIER"),
+        help="also measure the TLS of an image beside an earlier one: archives or unpacked folders",
     )
     add("--rounds", type=int, help="how often to repeat each trial (7; with --quick, 1)")
     add("--quick", action="store_true", help="tiny sizes: shows that it works, and nothing else")
@@ -63,24 +75,32 @@ def parse_options() -> argparse.Namespace:
         parser.error("--publish needs a full run, without --quick, --only, --loads or --against")
     if options.against and options.only:
         parser.error("--against runs no section, so it does not go with --only")
-    for path in BINARY, options.against:
-        if path and not path.exists():
-            parser.error(f"there is no binary at {path}")
+    if not BINARY.is_file():
+        parser.error(f"there is no binary at {BINARY}")
     return options
 
 
+def chosen_sections(options: argparse.Namespace) -> dict[str, Callable[[Plan], list[Table]]]:
+    if options.against:
+        return {"comparison": partial(compare_builds, other=options.against)}
+    sections = {name: SECTIONS[name] for name in SECTIONS if name in (options.only or SECTIONS)}
+    if not options.images:
+        return sections
+    image, earlier = options.images
+    return {"image": partial(measure_image, image=image, earlier=earlier)} | sections
+
+
 def write_results(options: argparse.Namespace, about: dict[str, str], tables: list[Table]) -> None:
-    charted = [figure for table in tables if table.charted for figure in table.figures]
-    text = report.markdown(about, tables, CHART if charted else None)
+    charted, blocks = report.headline_figures(tables), report.blocks(about, tables, CHART)
     options.output.mkdir(parents=True, exist_ok=True)
-    (options.output / "performance.md").write_text(text)
+    (options.output / "performance.md").write_text("\n".join(blocks.values()))
     (options.output / "performance.json").write_text(report.as_json(about, tables))
     (options.output / CHART).unlink(missing_ok=True)
     if charted:
         (options.output / CHART).write_bytes(chart.draw(charted))
     if options.publish:
         page = ROOT / "docs/performance.md"
-        page.write_text(report.with_figures(page.read_text(), text))
+        page.write_text(report.with_blocks(page.read_text(), blocks))
         page.with_name(CHART).write_bytes((options.output / CHART).read_bytes())
 
 
@@ -91,19 +111,17 @@ def main() -> None:
     raise_descriptor_limit(2 * plan.scaled(CONNECTIONS) * FACTOR + 1000)
     ticks = report.cpu_ticks()
     about, tables = report.describe_machine(plan.build), []
-    sections = {name: SECTIONS[name] for name in SECTIONS if name in (options.only or SECTIONS)}
-    if options.against:
-        sections = {"comparison": partial(compare_builds, other=Build(options.against.resolve()))}
-    for name, measure in sections.items():
+    for name, measure in chosen_sections(options).items():
         try:
             plan.show(f"{name}: starting")
-            measured = measure(plan)
+            measured = [table for table in measure(plan) if table.figures]
         finally:
             plan.show("")
         print("\n".join(map(report.table_markdown, measured)), flush=True)
         tables += measured
-    command = shlex.join(["./dev", "bench", *sys.argv[1:]])
-    about["Command"] = f"`{command}`, with {plan.rounds} rounds, in {plan.seconds():.0f} s"
+    command = shlex.join(["./dev", "bench", *(Path(word).name for word in sys.argv[1:])])
+    about["Command"] = f"`{command}`, which took {plan.seconds():.0f} s"
+    about["Rounds"] = str(plan.rounds)
     about["Steal time"] = report.steal_since(ticks)
     write_results(options, about, tables)
     print(f"{report.summary_markdown(about, tables)}\nThe results are in {options.output}")

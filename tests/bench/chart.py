@@ -1,15 +1,16 @@
-"""A bar chart of each proxy's CPU as a share of HAProxy's, drawn by gnuplot."""
+"""A bar chart of topicgate's CPU as a share of HAProxy's, drawn by gnuplot."""
 
 import subprocess
 
-from bench.figures import Figure
+from bench.figures import BEST, Figure
 
-_COLOURS = {"topicgate": "#0072b2", "HAProxy, splice": "#e69f00", "relay": "#b0b0b0"}
-_BAR = 0.26  # of the height of a row
+# Each baseline's colour and legend.
+_BARS = {"HAProxy": ("#9ecae1", "of its default"), BEST: ("#0072b2", "of its best set-up")}
+_BAR = 0.36  # of the height of a row
 
 _FRAME = """
 set terminal {terminal} size 860,{height} font "sans,12" background "white" noenhanced
-set xlabel "CPU as a share of HAProxy's, as shipped (less is better)"
+set xlabel "topicgate's CPU as a share of HAProxy's (less is better)"
 set xrange [0:{right}]
 set yrange [{rows} - 0.5:-0.5]
 set ytics ({labels}) scale 0
@@ -24,22 +25,18 @@ set arrow from 1, graph 0 to 1, graph 1 nohead dashtype 2 linecolor "#555555" fr
 
 def _layers(figures: list[Figure]) -> list[tuple[str, list[tuple[float, ...]]]]:
     """Each layer's style and its points."""
-    bars = {column: [] for column in _COLOURS}
+    bars = {baseline: [] for baseline in _BARS}
     spreads, targets = [], []
     for row, figure in enumerate(figures):
-        columns = [column for column in _COLOURS if column in figure.samples]
-        for place, column in enumerate(columns):
-            y, ratio = row + (place - (len(columns) - 1) / 2) * _BAR, figure.ratio(column)
-            bars[column].append((ratio, y, 0, ratio, y - _BAR / 2, y + _BAR / 2))
-            low, high = figure.spread(column)
+        for baseline, y in zip(_BARS, (row - _BAR / 2, row + _BAR / 2), strict=True):
+            ratio, (low, high) = figure.ratio(baseline), figure.spread(baseline)
+            bars[baseline].append((ratio, y, 0, ratio, y - _BAR / 2, y + _BAR / 2))
             spreads.append((low, y, high - low, 0))
-            if column == figure.subject:
-                targets.append((figure.target.bound, y))
+        targets.append((figure.target.bound, row + _BAR / 2))
     return [
         *(
-            (f'boxxyerror linecolor "{_COLOURS[column]}" title "{column}"', points)
-            for column, points in bars.items()
-            if points
+            (f'boxxyerror linecolor "{colour}" title "{legend}"', bars[baseline])
+            for baseline, (colour, legend) in _BARS.items()
         ),
         ('vectors nohead linecolor "black" title "spread"', spreads),
         ('points pointtype 13 linecolor "#d55e00" title "target"', targets),
@@ -47,10 +44,10 @@ def _layers(figures: list[Figure]) -> list[tuple[str, list[tuple[float, ...]]]]:
 
 
 def draw(figures: list[Figure], terminal: str = "svg") -> bytes:
-    ratios = [f.ratio(column) for f in figures for column in _COLOURS if column in f.samples]
+    ratios = [figure.ratio() for figure in figures]
     script = _FRAME.format(
         terminal=terminal,
-        height=130 + 48 * len(figures),
+        height=130 + 40 * len(figures),
         right=1.15 * max(1, *ratios),
         rows=len(figures),
         labels=", ".join(f'"{figure.name}" {row}' for row, figure in enumerate(figures)),

@@ -6,6 +6,11 @@ from statistics import median
 
 _RELATIONS = {"at most": operator.le, "below": operator.lt, "at least": operator.ge}
 
+# As a figure's baseline: the set-up of HAProxy that has the lowest median.
+BEST = "best"
+# The title of the table that leads the report and is drawn as a chart.
+HEADLINE = "CPU beside HAProxy"
+
 # One value for each round, by the name of what was measured.
 Samples = dict[str, list[float]]
 
@@ -39,16 +44,15 @@ class Figure:
     def median(self, column: str) -> float:
         return median(self.samples[column])
 
-    def ratio(self, column: str | None = None) -> float | None:
-        if not self._has_baseline():
-            return None
-        return self.median(column or self.subject) / self.median(self.baseline)
+    def ratio(self, baseline: str | None = None) -> float | None:
+        column = self._column(baseline or self.baseline)
+        return self.median(self.subject) / self.median(column) if column else None
 
-    def spread(self, column: str | None = None) -> tuple[float, float]:
+    def spread(self, baseline: str | None = None) -> tuple[float, float]:
         """The lowest and the highest round: as ratios where there is a baseline."""
-        values = self.samples[column or self.subject]
-        if self._has_baseline():
-            values = [a / b for a, b in zip(values, self.samples[self.baseline], strict=True)]
+        values = self.samples[self.subject]
+        if column := self._column(baseline or self.baseline):
+            values = [a / b for a, b in zip(values, self.samples[column], strict=True)]
         return min(values), max(values)
 
     def met(self) -> bool | None:
@@ -58,14 +62,18 @@ class Figure:
         if self.target.or_value and self.median(self.subject) <= self.target.or_value:
             return True
         value = self.median(self.subject) if self.target.absolute else self.ratio()
-        return _RELATIONS[self.target.relation](round(value, 2), self.target.bound)
+        return value is not None and _RELATIONS[self.target.relation](
+            round(value, 2), self.target.bound
+        )
 
-    def _has_baseline(self) -> bool:
-        return self.baseline in self.samples and min(self.samples[self.baseline]) > 0
+    def _column(self, baseline: str) -> str | None:
+        """The column to divide by, if there is one."""
+        if baseline == BEST:
+            baseline = min((name for name in self.samples if "HAProxy" in name), key=self.median)
+        return baseline if min(self.samples.get(baseline, [0])) > 0 else None
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     figures: list[Figure]
-    charted: bool = False

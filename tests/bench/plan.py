@@ -1,5 +1,6 @@
 """How much to measure, and in which order."""
 
+import math
 import sys
 import time
 from collections import defaultdict
@@ -24,6 +25,10 @@ class Plan:
 
     def with_rounds(self, rounds: int) -> Self:
         return replace(self, rounds=rounds)
+
+    def thinned(self, divisor: int) -> Self:
+        """With a fraction of the rounds, for trials that take long."""
+        return self.with_rounds(math.ceil(self.rounds / divisor))
 
     def chosen(self, loads: Iterable[str]) -> list[str]:
         return [name for name in loads if self.loads is None or name in self.loads]

@@ -9,17 +9,21 @@ import re
 import subprocess
 from pathlib import Path
 
-from bench.figures import Figure, Table
+from bench.figures import BEST, HEADLINE, Figure, Table
 from bench.programs import Build
 from harness.jars import KAFKA_VERSION
 
-_BLOCK = re.compile(r"(?<=<!-- figures: begin -->\n).*(?=<!-- figures: end -->)", re.DOTALL)
 _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def _version(*command: object) -> str:
     output = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
     return re.search(r"\d+(\.\d+)+", output)[0]
+
+
+def has_vaes() -> bool:
+    """The vector instructions that make AES several times as fast, if OpenSSL uses them."""
+    return "vaes" in Path("/proc/cpuinfo").read_text().split()
 
 
 def cpu_ticks() -> list[int]:
@@ -39,12 +43,12 @@ def describe_machine(build: Build) -> dict[str, str]:
     return {
         "Date": datetime.date.today().isoformat(),
         "Hardware": f"{len(os.sched_getaffinity(0))} cores of "
-        f"{model[1] if model else platform.machine()}, {memory:.0f} GiB"
-        + (", in a virtual machine" if " hypervisor" in cpuinfo else ""),
+        f"{model[1] if model else platform.machine()} {'with' if has_vaes() else 'without'} VAES, "
+        f"{memory:.0f} GiB" + (", in a virtual machine" if " hypervisor" in cpuinfo else ""),
         "System": f"{platform.freedesktop_os_release()['PRETTY_NAME']}, "
         f"Linux {platform.release().partition('-')[0]}",
         "Versions": f"topicgate {_version(*build.topicgate, '--version')}, "
-        f"HAProxy {_version(*build.haproxy, '-v')}, OpenSSL {_version('openssl', 'version')}, "
+        f"HAProxy {_version(*build.haproxy, '-v')}, OpenSSL {build.openssl_version()}, "
         f"Kafka {KAFKA_VERSION}",
     }
 
@@ -58,6 +62,8 @@ def _number(value: float) -> str:
 def _cells(figure: Figure) -> dict[str, str]:
     cells = {"": f"{figure.name} ({figure.unit})"}
     cells |= {name: _number(figure.median(name)) for name in figure.samples}
+    if figure.baseline == BEST and (ratio := figure.ratio("HAProxy")) is not None:
+        cells[f"{figure.subject} / default"] = f"{ratio:.2f}"
     if (ratio := figure.ratio()) is not None:
         cells[f"{figure.subject} / {figure.baseline}"] = f"**{ratio:.2f}**"
     if len(figure.samples[figure.subject]) > 1:
@@ -93,9 +99,18 @@ def summary_markdown(about: dict[str, str], tables: list[Table]) -> str:
     return "".join(f"- {name}: {text}\n" for name, text in facts.items())
 
 
-def markdown(about: dict[str, str], tables: list[Table], chart: str | None) -> str:
-    image = [f"![CPU of each proxy as a share of HAProxy's]({chart})\n"] if chart else []
-    return "\n".join([summary_markdown(about, tables), *image, *map(table_markdown, tables)])
+def headline_figures(tables: list[Table]) -> list[Figure]:
+    return [figure for table in tables if table.title == HEADLINE for figure in table.figures]
+
+
+def blocks(about: dict[str, str], tables: list[Table], chart: str) -> dict[str, str]:
+    """The generated parts of the manual's page, by the names that mark them there."""
+    lead = [summary_markdown(about, tables)]
+    if figures := headline_figures(tables):
+        image = f"![topicgate's CPU as a share of HAProxy's]({chart})\n"
+        lead = [_grid(list(map(_cells, figures))), image, *lead]
+    rest = [table_markdown(table) for table in tables if table.title != HEADLINE]
+    return {"headline": "\n".join(lead), "figures": "\n".join(rest)}
 
 
 def as_json(about: dict[str, str], tables: list[Table]) -> str:
@@ -108,9 +123,12 @@ def as_json(about: dict[str, str], tables: list[Table]) -> str:
     return json.dumps({"about": about, "figures": figures}, indent=1, ensure_ascii=False) + "\n"
 
 
-def with_figures(page: str, figures: str) -> str:
-    """The page with its marked block replaced."""
-    page, found = _BLOCK.subn(lambda _: f"\n{figures}\n", page)
-    if not found:
-        raise ValueError("the page has no block between 'figures: begin' and 'figures: end'")
+def with_blocks(page: str, texts: dict[str, str]) -> str:
+    """The page with its marked blocks replaced."""
+    for name, text in texts.items():
+        before, begin, rest = page.partition(f"<!-- {name}: begin -->\n")
+        _, end, after = rest.partition(f"<!-- {name}: end -->")
+        if not end:
+            raise ValueError(f"the page has no block between '{name}: begin' and '{name}: end'")
+        page = f"{before}{begin}\n{text}\n{end}{after}"
     return page

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import ssl
 import subprocess
 from collections.abc import Iterator
 from typing import Self
@@ -63,11 +64,13 @@ def ping(client: Client) -> None:
 
 
 @contextlib.contextmanager
-def idle_connections(route: Route, count: int) -> Iterator[list[Client]]:
+def idle_connections(
+    route: Route, count: int, tls: ssl.SSLContext | None = None
+) -> Iterator[list[Client]]:
     """Each has had one round trip."""
     with contextlib.ExitStack() as stack:
         clients = []
         for _ in range(count):
-            clients.append(stack.enter_context(Client(route.port)))
+            clients.append(stack.enter_context(Client(route.port, tls=tls)))
             ping(clients[-1])
         yield clients

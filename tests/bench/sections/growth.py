@@ -1,6 +1,5 @@
-"""CPU per unit of work at two sizes, and what a large request does to its neighbours."""
+"""CPU per unit of work at two sizes."""
 
-import time
 from collections.abc import Callable
 
 from bench.figures import Figure, Table, Target
@@ -9,7 +8,6 @@ from bench.rig import BenchError, Rig, Route
 from bench.traffic import idle_connections, ping
 from harness.messages import Api, request, response
 from harness.proxy import Proxy
-from harness.waiting import in_background
 from harness.wire import Client
 
 # Ten times the work: linear cost gives a ratio of 1 per unit, and quadratic cost 10.
@@ -113,47 +111,13 @@ def _growth(plan: Plan, name: str, prepare: Callable[[Rig, int], Work], small: i
     return Figure(title, "µs", results["cpu"], TARGET, subject="large", baseline="small")
 
 
-def _worst_round_trip(client: Client, over: Callable[[], bool]) -> float:
-    worst = 0.0
-    while not worst or not over():
-        started = time.perf_counter()
-        ping(client)
-        worst = max(worst, time.perf_counter() - started)
-    return worst * 1e3
-
-
-def _disturbance(exchange: _Exchange) -> dict[str, float]:
-    """The worst round trip during the exchange, and during as long a time without it."""
-    with idle_connections(exchange.route, 2) as (admin, bystander):
-        started = time.monotonic()
-        sending = in_background(exchange.send, admin)
-        during = _worst_round_trip(bystander, sending.done)
-        sending.result()
-        took = time.monotonic() - started
-        exchange.route.settled_cpu_seconds()
-        end = time.monotonic() + took
-        without = _worst_round_trip(bystander, lambda: time.monotonic() > end)
-    return {"without": without, "during": during}
-
-
-def _stall(plan: Plan) -> Figure:
-    topics = plan.scaled(TOPICS) * FACTOR
-    name = f"CreateTopics of {topics:,} topics"
-    with Rig(plan.build) as rig:
-        exchange = _creation(rig, topics)
-        results = plan.interleave(name, {"worst": lambda: _disturbance(exchange)})
-    samples = {when: found["worst"] for when, found in results.items()}
-    return Figure(name, "ms", samples, subject="during", baseline="without")
-
-
 def measure_growth(plan: Plan) -> list[Table]:
+    """Half the rounds, because linear and quadratic cost are far apart."""
+    plan = plan.thinned(2)
     figures = [
         _growth(plan, "topics in a CreateTopics", _topics, TOPICS),
         _growth(plan, "partitions in a Metadata reply", _partitions, PARTITIONS),
         _growth(plan, "regexes, on 100 topics", _regexes, REGEXES),
         _growth(plan, "connections", _connections, CONNECTIONS),
     ]
-    return [
-        Table("Growth: CPU per unit", figures),
-        Table("Worst round trip of another connection on the worker", [_stall(plan)]),
-    ]
+    return [Table("Growth: CPU per unit", figures)]

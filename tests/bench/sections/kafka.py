@@ -13,7 +13,7 @@ from harness.kafka_cluster import KafkaCluster
 from harness.messages import Api
 from harness.wire import Client
 
-RECORD_BYTES, RECORDS = KIB, 384 * 1024
+RECORD_BYTES, RECORDS = KIB, 96 * 1024
 PRODUCER = ("acks=1", "linger.ms=5", f"batch.size={256 * KIB}")
 
 
@@ -84,8 +84,8 @@ def _trial(tool: Callable[[Route, int], float], route: Route, records: int) -> d
 
 
 def measure_kafka(plan: Plan) -> list[Table]:
-    """Half the rounds, because each trial starts a JVM."""
-    plan, records = plan.with_rounds(max(1, plan.rounds // 2)), plan.scaled(RECORDS)
+    """A third of the rounds, because each trial starts a JVM."""
+    plan, records = plan.thinned(3), plan.scaled(RECORDS)
     cpu, rates = [], []
     with Rig(plan.build) as rig:
         plain, hidden, haproxy, controller = (rig.free_port() for _ in range(4))
@@ -112,6 +112,6 @@ def measure_kafka(plan: Plan) -> list[Table]:
             cpu.append(Figure(name, "s", results["cpu"], Target(1, "below")))
             rates.append(Figure(name, "MiB/s", results["rate"], Target(1, "at least")))
     return [
-        Table("Real broker: CPU per GiB", cpu, charted=True),
+        Table("Real broker: CPU per GiB", cpu),
         Table("Real broker: throughput", rates),
     ]

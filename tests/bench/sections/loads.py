@@ -1,27 +1,23 @@
-"""CPU, latency and memory in plaintext, beside HAProxy and the bare relay."""
+"""CPU and latency in plaintext, beside HAProxy and the bare relay."""
 
 from functools import partial
 
-from bench.figures import Figure, Table, Target, times
+from bench.figures import BEST, HEADLINE, Figure, Table, Target, times
 from bench.plan import Plan
-from bench.rig import KIB, MIB, Rig, Route
-from bench.traffic import LOADS, Load, idle_connections
+from bench.rig import KIB, Rig, Route
+from bench.traffic import LOADS, Load
 from harness.proxy import Proxy
 
+# Of the CPU of HAProxy's best set-up for the load.
 CPU_TARGETS = {
-    "produce-1MiB": 0.45,
-    "produce-16KiB": 0.80,
-    "fetch-1x1MiB": 0.60,
-    "fetch-64x16KiB": 0.80,
-    "small-1conn": 1.05,
-    "small-64conn": 1.05,
+    "produce-1MiB": 1.00,
+    "produce-16KiB": 1.05,
+    "fetch-1x1MiB": 1.05,
+    "fetch-64x16KiB": 1.10,
+    "small-1conn": 1.00,
+    "small-64conn": 0.85,
 }
 ROUND_TRIP_TARGET = Target(1.05)
-IDLE_CONNECTIONS = 2000
-
-
-def _peers(rig: Rig, broker: Route) -> dict[str, Route]:
-    return {"relay": rig.relay(broker)} | rig.haproxies(broker)
 
 
 def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
@@ -35,16 +31,27 @@ def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
 
 
 def measure_loads(plan: Plan) -> list[Table]:
-    cpu, rates, trips, spliced = [], [], [], []
+    cpu, floor, rates, trips, spliced = [], [], [], [], []
     with Rig(plan.build) as rig:
         broker = rig.broker()
-        routes, proxy = {"direct": broker} | _peers(rig, broker), rig.topicgate(broker)
+        routes = {"direct": broker, "relay": rig.relay(broker)} | rig.haproxies(broker)
+        proxy = rig.topicgate(broker)
         for name in plan.chosen(CPU_TARGETS):
             load, bound = LOADS[name].scaled(plan), CPU_TARGETS[name]
             trials = {peer: partial(load.send, route) for peer, route in routes.items()}
             trials["topicgate"] = partial(_send_and_count_splices, load, proxy)
             results = plan.interleave(name, trials)
-            cpu.append(Figure(name, "µs", times(results["cpu"], 1e6), Target(bound)))
+            spent = times(results["cpu"], 1e6)
+            floor.append(
+                Figure(
+                    name,
+                    "µs",
+                    {who: spent[who] for who in ("relay", "topicgate")},
+                    baseline="relay",
+                )
+            )
+            del spent["relay"]
+            cpu.append(Figure(name, "µs/request", spent, Target(bound), baseline=BEST))
             rates.append(Figure(name, "requests/s", results["rate"]))
             if load.bytes < KIB:
                 trips.append(Figure(f"{name}, median", "µs", results["p50"], ROUND_TRIP_TARGET))
@@ -52,31 +59,9 @@ def measure_loads(plan: Plan) -> list[Table]:
             else:
                 spliced.append(Figure(name, "%", results["spliced"]))
     return [
-        Table("CPU per request", cpu, charted=True),
+        Table(HEADLINE, cpu),
+        Table("CPU per request, beside the bare relay", floor),
         Table("Round trip", trips),
         Table("Throughput", rates),
         Table("Bytes moved by splice", spliced),
     ]
-
-
-def _memory(route: Route, connections: int) -> dict[str, float]:
-    at_rest = route.resident_bytes()
-    with idle_connections(route, connections):
-        added = route.resident_bytes() - at_rest
-    return {"rest": at_rest / MIB, "connection": added / connections / KIB}
-
-
-def measure_memory(plan: Plan) -> list[Table]:
-    """One round, because only a fresh process shows what a connection adds."""
-    with Rig(plan.build) as rig:
-        broker = rig.broker()
-        routes = _peers(rig, broker)
-        routes["topicgate"] = rig.route(rig.topicgate(broker, {"admin.listen": None}))
-        connections = plan.scaled(IDLE_CONNECTIONS)
-        trials = {name: partial(_memory, route, connections) for name, route in routes.items()}
-        results = plan.with_rounds(1).interleave("memory", trials)
-    figures = [
-        Figure("at rest", "MiB", results["rest"], Target(12, absolute=True)),
-        Figure("per idle connection", "KiB", results["connection"], Target(2, absolute=True)),
-    ]
-    return [Table("Resident memory", figures)]

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bench.crowds import PAUSED, Crowd, Crowds, Gathering, canned
@@ -65,9 +65,11 @@ def _visit(plan: Plan, scene: Scene, topicgate: bool) -> dict[str, float]:
         return result | ({"bound": watch.bound / MIB} if topicgate else {})
 
 
-def _metadata_cpu(plan: Plan) -> Figure:
+def _metadata_cpu(plan: Plan, name: str, connections: int, each: int) -> Figure:
     with Rig(plan.build) as rig:
         broker, _, crowd = _prepare(plan, rig, SCENES["large Metadata"])
+        options = {"least_rounds": each}
+        crowd = replace(crowd, connections=plan.scaled(connections), options=options)
 
         def trial(route: Route) -> dict[str, float]:
             before = route.settled_cpu_seconds()
@@ -80,13 +82,12 @@ def _metadata_cpu(plan: Plan) -> Figure:
         modes = {"passthrough": {}, "follow": FOLLOW}
         trials = {m: partial(trial, rig.route(rig.topicgate(broker, modes[m]))) for m in modes}
         cpu = times(plan.interleave("Metadata", trials)["cpu"], 1e3)
-    name = f"{plan.scaled(2000) * 100:,} partitions"
     return Figure(name, "ms", cpu, Target(3), subject="follow", baseline="passthrough")
 
 
 def measure_neighbours(plan: Plan) -> list[Table]:
     """A third of the rounds, because each trial takes seconds."""
-    few = plan.with_rounds(-(-plan.rounds // 3))
+    few = plan.thinned(3)
     p99, worst, lost, memory = [], [], [], []
     for name, scene in SCENES.items():
         trials = {"HAProxy": partial(_visit, plan, scene, topicgate=False)}
@@ -100,10 +101,14 @@ def measure_neighbours(plan: Plan) -> list[Table]:
         peaks = {who: [max(values)] for who, values in results["memory"].items()}
         peaks["formula"] = [max(results["bound"]["topicgate"])]
         memory.append(Figure(name, "MiB", peaks, Target(1), baseline="formula"))
+    metadata = [
+        _metadata_cpu(plan, "first reply on a connection", connections=20, each=1),
+        _metadata_cpu(plan, "24 replies on a connection", connections=2, each=24),
+    ]
     return [
         Table("Neighbours: a healthy client's 99th-percentile round trip", p99),
         Table("Neighbours: its worst round trip", worst),
         Table("Neighbours: well-behaved clients that were disconnected", lost),
         Table("Neighbours: peak resident memory", memory),
-        Table("CPU per Metadata reply", [_metadata_cpu(plan)]),
+        Table(f"CPU per Metadata reply of {plan.scaled(2000) * 100:,} partitions", metadata),
     ]

@@ -1,29 +1,76 @@
-"""CPU with TLS on both sides, beside HAProxy with the same cipher."""
+"""What TLS costs, beside HAProxy with the same library and cipher."""
 
 from dataclasses import replace
 from functools import partial
 
-from bench.figures import Figure, Table, Target, times
+from bench.figures import BEST, HEADLINE, Figure, Samples, Table, Target, times
 from bench.plan import Plan
+from bench.programs import Build
+from bench.report import has_vaes
 from bench.rig import GIB, MIB, Rig, Tls
-from bench.traffic import LOADS
+from bench.traffic import LOADS, Load
 
-REQUESTS = 200
+TLS_LOADS = [name for name, load in LOADS.items() if load.tls]
+CPU_TARGET, IMAGE_TARGET = Target(0.9), Target(0.65)
+# Each connection makes a full handshake and one small request.
+HANDSHAKES = Load("produce", 100, 1, connections=150, in_flight=1, requests=150)
+EARLIER = "earlier image"
+
+
+def _send(plan: Plan, name: str, earlier: Build | None = None) -> tuple[Samples, Samples]:
+    """CPU seconds per GiB, and MiB a second."""
+    load = LOADS[name].scaled(plan)
+    with Rig(plan.build, load.tls) as rig:
+        broker = rig.broker()
+        routes = rig.haproxies(broker)
+        if earlier:
+            routes[EARLIER] = rig.route(rig.topicgate(broker, build=earlier))
+        routes["topicgate"] = rig.route(rig.topicgate(broker))
+        trials = {peer: partial(load.send, route) for peer, route in routes.items()}
+        results = plan.interleave(name, trials)
+    return times(results["cpu"], GIB / load.bytes), times(results["rate"], load.bytes / MIB)
+
+
+def _handshakes(plan: Plan, name: str, tls: Tls) -> Figure:
+    count = plan.scaled(HANDSHAKES.connections)
+    load = replace(HANDSHAKES, connections=count, requests=count)
+    with Rig(plan.build, tls) as rig:
+        broker = rig.broker()
+        routes = {"HAProxy": rig.haproxy(broker), "topicgate": rig.route(rig.topicgate(broker))}
+        trials = {peer: partial(load.send, route) for peer, route in routes.items()}
+        cpu = plan.interleave(name, trials)["cpu"]
+    return Figure(name, "1/s", {peer: [1 / value for value in cpu[peer]] for peer in cpu})
 
 
 def measure_tls(plan: Plan) -> list[Table]:
     cpu, rates = [], []
-    with Rig(plan.build, Tls.BOTH) as rig:
-        broker = rig.broker()
-        routes = {
-            "direct": broker,
-            "HAProxy": rig.haproxy(broker),
-            "topicgate": rig.route(rig.topicgate(broker)),
-        }
-        for base in "produce-1MiB", "fetch-1x1MiB":
-            name, load = f"{base}, TLS", replace(LOADS[base], requests=REQUESTS).scaled(plan)
-            trials = {peer: partial(load.send, route) for peer, route in routes.items()}
-            results = plan.interleave(name, trials)
-            cpu.append(Figure(name, "s", times(results["cpu"], GIB / load.bytes), Target(1)))
-            rates.append(Figure(name, "MiB/s", times(results["rate"], load.bytes / MIB)))
-    return [Table("TLS: CPU per GiB", cpu, charted=True), Table("TLS: throughput", rates)]
+    for name in plan.chosen(TLS_LOADS):
+        seconds, rate = _send(plan, name)
+        cpu.append(Figure(name, "s/GiB", seconds, CPU_TARGET, baseline=BEST))
+        rates.append(Figure(name, "MiB/s", rate))
+    return [Table(HEADLINE, cpu), Table("TLS: throughput", rates)]
+
+
+def measure_handshakes(plan: Plan) -> list[Table]:
+    shapes = {"TLS with clients": Tls.CLIENT, "TLS on both sides": Tls.BOTH}
+    figures = [_handshakes(plan, name, tls) for name, tls in shapes.items()]
+    return [Table("New TLS connections per second of CPU", figures)]
+
+
+def measure_image(plan: Plan, image: Build, earlier: Build) -> list[Table]:
+    """Half the rounds. Only with VAES can a newer OpenSSL be much faster."""
+    plan = replace(plan.thinned(2), build=image)
+    beside_haproxy, beside_earlier = [], []
+    for name in plan.chosen(TLS_LOADS):
+        seconds, _ = _send(plan, name, earlier)
+        images = {EARLIER: seconds.pop(EARLIER), "topicgate": seconds["topicgate"]}
+        target = IMAGE_TARGET if has_vaes() and LOADS[name].tls == Tls.BOTH else None
+        beside_earlier.append(Figure(name, "s/GiB", images, target, baseline=EARLIER))
+        beside_haproxy.append(Figure(name, "s/GiB", seconds, CPU_TARGET, baseline=BEST))
+    library = f"OpenSSL {image.openssl_version()}"
+    return [
+        Table(f"The image: CPU beside HAProxy, both with {library}", beside_haproxy),
+        Table(
+            f"The image: CPU beside one with OpenSSL {earlier.openssl_version()}", beside_earlier
+        ),
+    ]

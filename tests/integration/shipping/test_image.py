@@ -1,10 +1,14 @@
 """The image's files, run as the sidecar example and the Compose file say."""
 
 import json
+import sys
 from pathlib import Path
+
+import pytest
 
 from harness.commands import COMPOSE, run
 from harness.kubernetes import Pod, image_entrypoint, sidecar_example
+from harness.proxy import ROOT
 from harness.sandbox import Network, round_trip
 
 
@@ -57,3 +61,13 @@ def test_the_compose_service_applies_its_policy(image, kafka, direct, name):
         assert broker == f"127.0.0.1:{published[broker]}"
         assert network.status(published["127.0.0.1:9404"], "/readyz") == 200
     assert direct.configs(name) == {"retention.ms": "86400000"}
+
+
+@pytest.mark.footprint
+def test_the_benchmark_measures_it_and_a_veth_pair(image, tmp_path):
+    options = ["--quick", "--output", tmp_path, "--only", "veth", "--images", image, image]
+    run(sys.executable, "-m", "bench", *options, "--loads", "produce-1MiB-tls", cwd=ROOT / "tests")
+
+    figures = json.loads((tmp_path / "performance.json").read_text())["figures"]
+    assert [figure["baseline"] for figure in figures] == ["best", "earlier image", "best"]
+    assert all(figure["ratio"] > 0 for figure in figures)
