@@ -59,6 +59,8 @@ std::int16_t metadata_error(const Verdict& verdict, bool broker_would_create) {
   namespace error = codec::error;
   constexpr std::int16_t wait = error::unknown_topic_or_partition;
   constexpr std::int16_t give_up = error::topic_authorization_failed;
+  // The broker creates a DLQ when it has the first dead letter, so its reader has only to wait.
+  if (is_dlq_refusal(verdict.decision)) return wait;
   if (verdict.refused()) return verdict.decision.error_code == wait ? wait : give_up;
   if (!verdict.answer) return wait;
   const std::int16_t code = *verdict.answer->error_code;

@@ -72,9 +72,7 @@ class Deletions : public TopicItems {
     } else if (!topic.name || topic.topic_id != codec::Uuid{}) {
       decision = refusal("lookup", codec::error::invalid_request,
                          "Give either the name of a topic or its id.");
-    } else if (hidden_.contains(*topic.name) &&
-               decision.decided_by == std::vector<std::string>{"dlq"} &&
-               decision.outcome == policy::Outcome::refused) {
+    } else if (hidden_.contains(*topic.name) && is_dlq_refusal(decision)) {
       // Only topicgate's own login knew that this topic is a DLQ in use.
       decision =
           refusal("dlq", codec::error::topic_authorization_failed, "Topic authorization failed.");

@@ -140,6 +140,11 @@ policy::Decision refusal(std::string decided_by, std::int16_t error_code, std::s
           .decided_by = {std::move(decided_by)}};
 }
 
+bool is_dlq_refusal(const policy::Decision& decision) {
+  return decision.outcome == policy::Outcome::refused &&
+         std::ranges::count(decision.decided_by, "dlq") > 0;
+}
+
 std::string explain_broker_refusal(const Verdict& verdict) {
   std::string message = verdict.answer->message.value_or("");
   if (!verdict.rewritten()) return message;

@@ -59,6 +59,8 @@ class Review {
 [[nodiscard]] policy::Decision refusal(std::string decided_by, std::int16_t error_code,
                                        std::string message);
 
+[[nodiscard]] bool is_dlq_refusal(const policy::Decision& decision);
+
 // The broker's own words, and after them what the policy had changed.
 [[nodiscard]] std::string explain_broker_refusal(const Verdict& verdict);
 

@@ -181,13 +181,16 @@ def test_share_groups_keep_the_feature_level_that_has_dlqs(kafka, group_for, pro
 def test_a_reader_of_a_missing_dlq_does_not_create_it_as_an_ordinary_topic(
     kafka, direct, group_for, start_proxy, port
 ):
-    def ask_for(topic: str, at: int) -> None:
+    def ask_for(topic: str, at: int) -> int:
         with Client(at) as client:
-            client.call(Api.Metadata, 12, topics=[{"name": topic}], allow_auto_topic_creation=True)
+            reply = client.call(
+                Api.Metadata, 12, topics=[{"name": topic}], allow_auto_topic_creation=True
+            )
+        return reply.topics[0].error_code
 
     proxy = start_proxy(kafka.bootstrap, STRICT | {"auto.create.topics.mode": "follow"})
     saved = group_for(exists=False)
-    ask_for(saved.dlq, proxy.port)
+    assert ask_for(saved.dlq, proxy.port) == KafkaError.UNKNOWN_TOPIC_OR_PART
     saved.reject(proxy.bootstrap)
     assert saved.dead_letters() == ["poison"]
 
