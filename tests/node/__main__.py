@@ -23,7 +23,9 @@ def main(arguments: list[str]) -> int:
     images.load_programs("application:test", ["sh", "sleep", "seq", "kcat"], ["sh"])
     images.load_topicgate(f"topicgate:{run(BINARY, '--version').split()[-1]}", BINARY)
     daemons.start_node()
-    with KafkaCluster(nodes=3, host=daemons.ADDRESS) as kafka:
+    # With Kafka's backlog of 50, most of a crowd that connects at once would time out.
+    backlog = {"socket.listen.backlog.size": 4096}
+    with KafkaCluster(nodes=3, host=daemons.ADDRESS, settings=backlog) as kafka:
         os.environ["KAFKA"] = kafka.bootstrap
         print(f"The node and Kafka are up after {time.monotonic() - started:.0f} s.", flush=True)
         for_pytest = [each for each in arguments if each != "--keep"]

@@ -14,6 +14,7 @@ FOLDER = Path("/var/lib/node")
 KUBECONFIG = FOLDER / "kubeconfig"
 LOGS = Path("/var/log")
 _PODS, _SERVICES = "10.201.0.0/24", "10.202.0.0/24"
+_VOLUME_PLUGINS = FOLDER / "volume-plugins"  # the default would be created under /usr
 _RUNTIME = "/run/containerd/containerd.sock"
 
 _CONTAINERD = f"""
@@ -103,7 +104,8 @@ def start_control_plane() -> None:
     )
     _wait_for("kubectl", "get", "--raw=/readyz")
     alone = {"kubeconfig": KUBECONFIG, "leader-elect": "false", "secure-port": 0}
-    _start("kube-controller-manager", alone | {"root-ca-file": authority.certificate})
+    files = {"root-ca-file": authority.certificate, "flex-volume-plugin-dir": _VOLUME_PLUGINS}
+    _start("kube-controller-manager", alone | files)
     _start("kube-scheduler", alone)
 
 
@@ -140,7 +142,7 @@ def start_node() -> None:
             "kubeconfig": KUBECONFIG,
             "node-ip": ADDRESS,
             "node-labels": f"topology.kubernetes.io/zone={ZONE}",
-            "volume-plugin-dir": FOLDER / "volume-plugins",
+            "volume-plugin-dir": _VOLUME_PLUGINS,
         },
     )
     _start(

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from harness.commands import run
 from harness.proxy import ROOT
 from harness.waiting import wait_until
 from node import cluster
@@ -108,7 +109,7 @@ def test_the_nodes_zone_becomes_the_clients(name):
     (pod,) = ready_pods(f"app={name}", 1)
     (status,) = pod["status"]["initContainerStatuses"]
     identity = status["containerID"].removeprefix("containerd://")
-    started = json.loads(cluster.run("ctr", "--namespace=k8s.io", "containers", "info", identity))
+    started = json.loads(run("ctr", "--namespace=k8s.io", "containers", "info", identity))
     assert f"TOPICGATE_CLIENT_AZ={ZONE}" in started["Spec"]["process"]["env"]
 
 

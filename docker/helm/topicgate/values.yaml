@@ -123,10 +123,11 @@ drain:
   graceMs: 3000
   timeoutMs: 20000
 
+# The memory limit covers the default max.connections without TLS; see docs/kubernetes.md.
 # No CPU limit: throttling would add latency to every request.
 resources:
   requests: {cpu: 100m, memory: 64Mi}
-  limits: {memory: 256Mi}
+  limits: {memory: 512Mi}
 
 podSecurityContext:
   runAsNonRoot: true
