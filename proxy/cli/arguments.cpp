@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -146,7 +147,10 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
 
   CLI::App app("A Kafka proxy that applies a topic policy. With no command, it serves.",
                "topicgate");
-  app.set_version_flag("--version", "topicgate " TOPICGATE_VERSION, "Print the version and exit");
+  app.set_version_flag("--version",
+                       fmt::format("topicgate " TOPICGATE_VERSION "\nOpenSSL {}",
+                                   OpenSSL_version(OPENSSL_VERSION_STRING)),
+                       "Print the versions of topicgate and OpenSSL, and exit");
   const auto* page = app.add_flag("--settings-page")->group("");  // hidden: makes docs/settings.md
   app.require_subcommand(0, 1);
   add_source_options(app, arguments.sources);

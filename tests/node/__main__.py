@@ -21,7 +21,7 @@ def main(arguments: list[str]) -> int:
     daemons.start_runtime()
     images.load_programs("pause:test", ["sleep"], ["sleep", "infinity"])
     images.load_programs("application:test", ["sh", "sleep", "seq", "kcat"], ["sh"])
-    images.load_topicgate(f"topicgate:{run(BINARY, '--version').split()[-1]}", BINARY)
+    images.load_topicgate(f"topicgate:{run(BINARY, '--version').split()[1]}", BINARY)
     daemons.start_node()
     # With Kafka's backlog of 50, most of a crowd that connects at once would time out.
     backlog = {"socket.listen.backlog.size": 4096}

@@ -66,7 +66,7 @@ def test_no_record_is_lost_from_the_release_to_today_and_back(
     with LibrdkafkaLoad(client, name, rate=50) as load:
         load.advance()
         upgrade(release, values | for_test)
-        assert image_tags() == {run(BINARY, "--version").split()[-1]}
+        assert image_tags() == {run(BINARY, "--version").split()[1]}
         load.advance()
         helm("test", release)
 

@@ -13,7 +13,9 @@ SOME_CLUSTER = {"bootstrap.servers": "127.0.0.1:1"}
 
 def test_the_version_is_the_projects(topicgate):
     version = re.search(r"\bversion: '(.*)'", (ROOT / "meson.build").read_text())[1]
-    assert topicgate("--version").stdout == f"topicgate {version}\n"
+    first, second = topicgate("--version").stdout.splitlines()
+    assert first == f"topicgate {version}"
+    assert re.fullmatch(r"OpenSSL \d+\.\d+\.\d+", second)
 
 
 def test_help_lists_commands_and_settings(topicgate):

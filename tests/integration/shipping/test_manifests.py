@@ -124,7 +124,7 @@ def test_a_mistake_in_the_values_is_named(values, message):
 
 
 def test_every_file_names_the_binarys_version():
-    version = run(BINARY, "--version").split()[-1]
+    version = run(BINARY, "--version").split()[1]
     files = ["Dockerfile", "compose.yaml", "sidecar.yaml", "helm/topicgate/Chart.yaml"]
     files.append("kustomize/sidecar.yaml")
     for file in [*(ROOT / "docker" / name for name in files), ROOT / "docs/deployment.md"]:
