@@ -1,15 +1,18 @@
 # From the root of the repository: docker build -f docker/Dockerfile -t topicgate:0.1.0 .
-ARG BASE_IMAGE=debian:bookworm-slim
+# Debian 13, for OpenSSL 3.5: its AES-GCM uses the VAES instructions, and that of Debian 12 does not.
+ARG BASE_IMAGE=debian:trixie-slim
 
 FROM ${BASE_IMAGE} AS build
 WORKDIR /source
 COPY tools/setup.sh tools/packages.txt tools/
-RUN bash -ec 'source tools/setup.sh; need build image'
-COPY . .
+RUN bash -ec 'source tools/setup.sh; need build deb image'
 ARG JOBS
+COPY docker/slim-microhttpd docker/
+RUN docker/slim-microhttpd
+COPY . .
 RUN meson setup build \
  && ninja -C build -j "${JOBS:-$(nproc)}" \
- && docker/assemble-root build/topicgate /image
+ && docker/assemble-root build/topicgate /image 25000000
 
 FROM scratch
 COPY --from=build /image /

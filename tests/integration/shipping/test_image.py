@@ -8,7 +8,7 @@ import pytest
 
 from harness.commands import COMPOSE, run
 from harness.kubernetes import Pod, image_entrypoint, sidecar_example
-from harness.proxy import ROOT
+from harness.proxy import BINARY, ROOT
 from harness.sandbox import Network, round_trip
 
 
@@ -17,6 +17,12 @@ def test_it_is_small_and_holds_no_other_program(image):
     assert sum(path.stat().st_size for path in files) <= 25_000_000
     others = {str(path.relative_to(image)) for path in files if ".so" not in path.suffixes}
     assert others == {"usr/bin/topicgate", "etc/ssl/certs/ca-certificates.crt"}
+
+
+def test_its_build_fails_above_the_limit(tmp_path):
+    assert "the limit is 1000" in run(
+        "docker/assemble-root", BINARY, tmp_path, "1000", succeeds=False
+    )
 
 
 def test_brokers_are_verified_against_its_certificates(image, kafka, authority, name):
