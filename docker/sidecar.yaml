@@ -21,6 +21,13 @@ data:
     # state the fact in place of upstream.lookups: auto.create.topics.enable=true or false.
     auto.create.topics.mode=follow
     upstream.lookups=own
+
+    # To have topicgate log in for the application, uncomment these and the volume `login` below.
+    # upstream.security.protocol=SASL_SSL
+    # upstream.login=own
+    # upstream.sasl.mechanism=SCRAM-SHA-512
+    # upstream.sasl.username=my-application
+    # upstream.sasl.password.file=/etc/topicgate-login/password
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -73,6 +80,7 @@ spec:
             - name: topicgate
               mountPath: /etc/topicgate
               readOnly: true
+            # - {name: login, mountPath: /etc/topicgate-login, readOnly: true}
       containers:
         - name: application
           image: my-application
@@ -88,3 +96,4 @@ spec:
         - name: topicgate
           configMap:
             name: my-application-topicgate
+        # - {name: login, secret: {secretName: my-application}}

@@ -96,3 +96,24 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} keeps clients waiting for memory."
+
+      - alert: TopicgateCredentialFailing
+        expr: topicgate_credential_failing == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot get its credential. Its log has the cause."
+
+      - alert: TopicgateLoginsFailing
+        expr: increase(topicgate_upstream_logins_total{result="failure"}[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps failing to log in: {{ $labels.kind }}."
+
+      - alert: TopicgateIdentityUnusable
+        expr: topicgate_identities{state="unusable"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use an identity. Its log has the cause."

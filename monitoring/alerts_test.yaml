@@ -156,3 +156,47 @@ tests:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
               summary: a keeps clients waiting for memory.
+
+  - interval: 1m
+    input_series:
+      - series: 'topicgate_credential_failing{instance="a"}'
+        values: 0x15 1x5
+      - series: 'topicgate_credential_failing{instance="b"}'
+        values: 0x19 1
+    alert_rule_test:
+      - alertname: TopicgateCredentialFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a cannot get its credential. Its log has the cause.
+
+  - interval: 1m
+    input_series:
+      - series: 'topicgate_upstream_logins_total{instance="a",kind="first",result="failure"}'
+        values: 0+2x20
+      - series: 'topicgate_upstream_logins_total{instance="b",kind="first",result="failure"}'
+        values: 0x17 1x3
+      - series: 'topicgate_upstream_logins_total{instance="b",kind="first",result="success"}'
+        values: 0+2x20
+    alert_rule_test:
+      - alertname: TopicgateLoginsFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, kind: first, result: failure}
+            exp_annotations:
+              summary: "a keeps failing to log in: first."
+
+  - interval: 1m
+    input_series:
+      - series: 'topicgate_identities{instance="a",state="unusable"}'
+        values: 1x20
+      - series: 'topicgate_identities{instance="b",state="usable"}'
+        values: 4x20
+    alert_rule_test:
+      - alertname: TopicgateIdentityUnusable
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, state: unusable}
+            exp_annotations:
+              summary: a cannot use an identity. Its log has the cause.
