@@ -28,12 +28,15 @@ Reloader::Reloader(conf::Sources sources, Runtime first, Log& log,
       thread_([this] { run(); }) {}
 
 Reloader::~Reloader() {
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_all();
+  std::ignore = stop({});
   thread_.join();
+}
+
+bool Reloader::stop(conf::Milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  stopping_ = true;
+  changed_.notify_all();
+  return changed_.wait_for(lock, patience, [this] { return stopped_; });
 }
 
 void Reloader::reload_now() {
@@ -59,7 +62,11 @@ void Reloader::run() {
     } else {
       changed_.wait_for(lock, last_seen == loaded_contents_ ? interval : settling_time, woken);
     }
-    if (stopping_) return;
+    if (stopping_) {
+      stopped_ = true;
+      changed_.notify_all();
+      return;
+    }
     const bool requested = std::exchange(requested_, false);
     lock.unlock();
 
@@ -99,7 +106,7 @@ void Reloader::reload() {
     std::copy_n(seen.begin(), files_loaded, loaded_contents_.begin());
 
     const Runtime runtime = load_runtime(watched_);
-    publish_(runtime);
+    if (const std::scoped_lock lock(mutex_); !stopping_) publish_(runtime);
     for (const std::string& warning : wanted.warnings) log_.warn(warning);
     for (const std::string& problem : runtime.identities->problems) log_.warn(problem);
     for (const std::string& key : conf::keys_needing_restart(*started_with_, wanted)) {

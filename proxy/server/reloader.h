@@ -31,6 +31,8 @@ class Reloader {
   ~Reloader();
 
   void reload_now();
+  // Nothing is published after this. False if a reload is still at work after that long.
+  [[nodiscard]] bool stop(conf::Milliseconds patience);
   [[nodiscard]] Status status() const;
 
  private:
@@ -53,6 +55,7 @@ class Reloader {
   Status status_;
   bool requested_ = false;
   bool stopping_ = false;
+  bool stopped_ = false;
   std::thread thread_;
 };
 

@@ -37,8 +37,8 @@ std::size_t memory_bound(const conf::Settings& settings, std::size_t workers,
   constexpr std::size_t kibibyte = 1024;
   constexpr std::size_t at_rest = 24 * kibibyte * kibibyte;
   constexpr std::size_t per_worker = 16 * kibibyte * kibibyte;
-  constexpr std::size_t per_connection = 16 * kibibyte;
-  constexpr std::size_t per_tls_side = 64 * kibibyte;
+  constexpr std::size_t per_connection = 24 * kibibyte;
+  constexpr std::size_t per_tls_side = 96 * kibibyte;
   const std::size_t tls_sides = (settings.listener.tls() ? 1 : 0) + (settings.upstream.tls ? 1 : 0);
   return at_rest + settings.limits.collected_total_bytes + settings.log.audit_queue_bytes +
          workers * per_worker + connections * (per_connection + tls_sides * per_tls_side);

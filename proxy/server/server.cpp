@@ -15,7 +15,7 @@ namespace topicgate {
 namespace {
 
 constexpr conf::Milliseconds drain_check_interval{20};
-constexpr conf::Milliseconds patience_with_probe{200};
+constexpr conf::Milliseconds patience_with_threads{200};
 
 void report_saved_profile(const conf::Settings& settings, Log& log) {
   constexpr std::chrono::days stale_after{30};
@@ -146,7 +146,7 @@ void Server::advance_drain() {
 
 void Server::shut_down() {
   admin_.reset();
-  reloader_.reset();
+  const bool reloader_stopped = reloader_->stop(patience_with_threads);
   background_.stop();  // its jobs use the workers' connections
   workers_.clear();
   audit_.finish();
@@ -154,9 +154,9 @@ void Server::shut_down() {
     log_.error(fmt::format("{} audit records were dropped, as stdout was not read", dropped));
   }
   log_.info("stopped");
-  // A name look-up cannot be interrupted, and its outcome no longer matters.
-  if ((credentials_ && !credentials_->stop(patience_with_probe)) ||
-      !discovery_.stop(patience_with_probe) || !own_dlq_reader_.stop(patience_with_probe)) {
+  // A name look-up or a reload cannot be interrupted, and its outcome no longer matters.
+  if (!reloader_stopped || (credentials_ && !credentials_->stop(patience_with_threads)) ||
+      !discovery_.stop(patience_with_threads) || !own_dlq_reader_.stop(patience_with_threads)) {
     log_.finish();
     std::_Exit(EXIT_SUCCESS);
   }

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "codec/api.h"
+#include "proxy/memory/account.h"
 
 namespace topicgate {
 
@@ -18,9 +20,20 @@ struct PendingReply {
   bool for_exchange = false;  // a handler waits for it, and the client does not see it
 };
 
-// A ring that grows to the deepest pipelining seen, and allocates nothing after that.
+// A ring that grows as needed. At the depths that clients use, it allocates nothing after that.
 class ReplyQueue {
  public:
+  // Before a client's request. False if a deeper queue cannot be paid for, so replies must come
+  // first.
+  [[nodiscard]] bool make_room(Account& account) {
+    if (size_ < std::max(free_slots, paid_slots_)) return true;
+    auto lease = account.lease(2 * sizeof(PendingReply) * size_);
+    if (!lease) return false;
+    lease_ = std::make_unique<Account::Lease>(std::move(*lease));
+    paid_slots_ = 2 * size_;
+    return true;
+  }
+
   void push(codec::Api api, std::int16_t version, bool for_exchange = false) {
     if (size_ == slots_.size()) {
       std::ranges::rotate(slots_, slots_.begin() + first_);
@@ -31,7 +44,7 @@ class ReplyQueue {
   }
   void pop() {
     first_ = wrap(first_ + 1);
-    --size_;
+    if (--size_ == 0 && lease_) *this = ReplyQueue();
   }
 
   [[nodiscard]] const PendingReply& front() const { return slots_[first_]; }
@@ -39,11 +52,15 @@ class ReplyQueue {
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
  private:
+  static constexpr std::uint32_t free_slots = 64;
+
   [[nodiscard]] std::uint32_t wrap(std::uint32_t index) const {
     return index & (slots_.size() - 1);
   }
 
   std::vector<PendingReply> slots_;
+  std::unique_ptr<Account::Lease> lease_;
+  std::uint32_t paid_slots_ = 0;
   std::uint32_t first_ = 0;
   std::uint32_t size_ = 0;
 };

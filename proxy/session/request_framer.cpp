@@ -27,7 +27,8 @@ bool looks_like_http(codec::ByteView size_prefix) {
 bool RequestFramer::may_proceed() const {
   if (rest_of_frame_ > 0) return true;
   return state_.destination && !state_.failure && !state_.exchange && !head_charge_.waiting() &&
-         state_.pending.size() < state_.context.settings->limits.requests_in_flight;
+         state_.pending.size() < state_.context.settings->limits.requests_in_flight &&
+         state_.pending.make_room(state_.context.account);
 }
 
 Step RequestFramer::next(codec::ByteView available) {

@@ -1,6 +1,7 @@
 """The policy and certificates change with no disconnect; a bad change is ignored."""
 
 import itertools
+import os
 import signal
 import threading
 import time
@@ -232,3 +233,12 @@ def test_client_certificates_stay_required_until_the_restart_that_drops_them(
     assert create(client, "bad").error_code == 44
     with pytest.raises((EOFError, OSError)):
         connect(proxy, tls=authority.client_context()).ping()
+
+
+def test_the_exit_does_not_wait_for_a_reload(start):
+    proxy = start()
+    proxy.config.unlink()
+    os.mkfifo(proxy.config)
+    proxy.signal(signal.SIGHUP)
+    with proxy.config.open("w"):  # opens once the reload is reading it, and gives it nothing
+        proxy.stop()

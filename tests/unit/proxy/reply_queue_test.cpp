@@ -23,5 +23,15 @@ TEST_CASE("the reply queue keeps its order while it wraps and grows") {
   CHECK(queue.size() == pushed - popped);
 }
 
+TEST_CASE("a deep queue is paid for, and waits where it cannot be") {
+  Account account(sizeof(PendingReply) * 16 * 500);
+  ReplyQueue queue;
+  while (queue.make_room(account)) queue.push(codec::Api::produce, 9);
+  CHECK(queue.size() == 256);
+  CHECK(account.used() == 256 * sizeof(PendingReply));
+  while (!queue.empty()) queue.pop();
+  CHECK(account.used() == 0);
+}
+
 }  // namespace
 }  // namespace topicgate
