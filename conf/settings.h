@@ -130,6 +130,8 @@ struct Limits {
   Milliseconds frame_timeout{};
   Milliseconds close_timeout{};
   Milliseconds stall_timeout{};
+  std::int64_t socket_send_bytes{};     // below 1: the kernel adjusts it
+  std::int64_t socket_receive_bytes{};  // likewise
 };
 
 struct DrainSettings {

@@ -98,6 +98,11 @@ int socket_error(const Fd& socket) {
   return error;
 }
 
+void set_buffer_sizes(const Fd& socket, int send_bytes, int receive_bytes) {
+  if (send_bytes > 0) set_option(socket, SOL_SOCKET, SO_SNDBUF, send_bytes);
+  if (receive_bytes > 0) set_option(socket, SOL_SOCKET, SO_RCVBUF, receive_bytes);
+}
+
 bool all_acknowledged(const Fd& socket) {
   int outstanding = 0;
   ::ioctl(socket.get(), SIOCOUTQ, &outstanding);

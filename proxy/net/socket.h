@@ -44,6 +44,8 @@ struct Resolution {
 
 [[nodiscard]] SocketAddress local_address(const Fd& socket);
 [[nodiscard]] int socket_error(const Fd& socket);
+// A size below 1 is left to the kernel.
+void set_buffer_sizes(const Fd& socket, int send_bytes, int receive_bytes);
 [[nodiscard]] bool all_acknowledged(const Fd& socket);
 // About how much a write would take now. 0 means that the socket does not count as writable, so
 // waiting for that cannot spin. Nothing if the kernel does not tell.

@@ -88,6 +88,7 @@ class Connection {
 
   // In connection_setup.cpp.
   void take_setup_turn();
+  [[nodiscard]] Fd sized(Fd socket) const;
   void read_proxy_header();
   void greet_client(const SocketAddress& client);
   void advance_setup();

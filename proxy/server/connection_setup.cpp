@@ -21,7 +21,7 @@ Connection::Connection(const ConnectionHost& host, Accepted accepted)
 void Connection::take_setup_turn() {
   if (phase_ == Phase::accepted) {
     phase_ = Phase::proxy_header;
-    client_.open(loop(), std::move(setup_->accepted.socket),
+    client_.open(loop(), sized(std::move(setup_->accepted.socket)),
                  [this](int events) { on_client_ready(events); });
     if (!settings().listener.proxy_protocol) greet_client(setup_->accepted.peer);
   } else if (phase_ == Phase::dialed) {
@@ -31,6 +31,13 @@ void Connection::take_setup_turn() {
   } else if (broker_.handshaking()) {
     replies_.on_readable(host_.buffers);
   }
+}
+
+Fd Connection::sized(Fd socket) const {
+  const conf::Limits& limits = settings().limits;
+  set_buffer_sizes(socket, static_cast<int>(limits.socket_send_bytes),
+                   static_cast<int>(limits.socket_receive_bytes));
+  return socket;
 }
 
 // Reads no further than the header, as what follows may be for TLS.
@@ -113,7 +120,7 @@ void Connection::greet_broker() {
     if (identity->key_pair) key_pair = &*identity->key_pair;
   }
   phase_ = Phase::broker_handshake;
-  broker_.open(loop(), std::move(setup_->broker_socket),
+  broker_.open(loop(), sized(std::move(setup_->broker_socket)),
                [this](int events) { on_broker_ready(events); });
   if (host_.tls.upstream.context) {
     broker_.start_tls(host_.tls.upstream.context.get(), setup_->destination.address.host, key_pair);

@@ -1,6 +1,7 @@
 """Every byte held is charged. Short of room, a client waits, and the one in the way pays."""
 
 import contextlib
+import socket
 import struct
 
 import pytest
@@ -22,6 +23,7 @@ from harness.specimens import (
     topic,
 )
 from harness.waiting import in_background
+from harness.wire import flood
 
 DENY = {"auto.create.topics.mode": "deny"}
 
@@ -216,3 +218,16 @@ def test_a_reply_that_is_too_large_to_read_still_reaches_the_client(start, conne
     assert len(create(connect(proxy), "t").configs) == 2000
     (record,) = proxy.audit(1)
     assert (record["changes"][0]["key"], record["broker_error_code"]) == (*TIERED, None)
+
+
+def test_socket_buffers_can_be_bounded(start, both_ends):
+    sizes = {"socket.send.buffer.bytes": 32 * KIB, "socket.receive.buffer.bytes": 32 * KIB}
+    client, upstream = both_ends(start(sizes), narrow=True)
+    upstream.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 32 * KIB)
+    client.send(echo() * 2)
+    upstream.read(2 * len(echo()))
+    in_background(upstream.send, messages.raw_response(bytes(8 * MIB)))
+    client.read_frame()  # by itself, the kernel would now have made its buffers larger
+    upstream.send(struct.pack(">i", 100 * MIB))
+    (held,) = flood(upstream, limit=100 * MIB)
+    assert held < 512 * KIB
