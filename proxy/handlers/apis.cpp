@@ -2,7 +2,7 @@
 
 #include "interceptors/options.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/lent_login.h"
+#include "proxy/handlers/login/lent_login.h"
 
 namespace topicgate {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "conf/text.h"
 #include "proxy/credentials/identities.h"
-#include "proxy/handlers/lent_login.h"
+#include "proxy/handlers/login/lent_login.h"
 #include "proxy/server/connection.h"
 #include "proxy/tls/subject.h"
 

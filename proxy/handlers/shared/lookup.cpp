@@ -1,4 +1,4 @@
-#include "proxy/handlers/lookup.h"
+#include "proxy/handlers/shared/lookup.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -8,9 +8,9 @@
 #include "interceptors/options.h"
 #include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
-#include "proxy/handlers/dlq_lookup.h"
-#include "proxy/handlers/own_request.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/dlq_lookup.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

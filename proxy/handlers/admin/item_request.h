@@ -17,7 +17,7 @@
 
 #include "codec/errors.h"
 #include "proxy/audit/details.h"
-#include "proxy/handlers/review.h"
+#include "proxy/handlers/shared/review.h"
 
 namespace topicgate {
 

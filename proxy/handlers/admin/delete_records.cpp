@@ -1,7 +1,7 @@
 #include "codec/messages/delete_records.h"
 
+#include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/item_request.h"
 
 namespace topicgate {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "proxy/handlers/review.h"
+#include "proxy/handlers/shared/review.h"
 
 namespace topicgate {
 

@@ -1,4 +1,4 @@
-#include "proxy/handlers/streams_topology.h"
+#include "proxy/handlers/auto_creation/streams_topology.h"
 
 #include <algorithm>
 #include <set>

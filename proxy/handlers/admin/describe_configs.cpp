@@ -4,7 +4,7 @@
 #include "codec/errors.h"
 #include "proxy/client/describe.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/lookup.h"
+#include "proxy/handlers/shared/lookup.h"
 
 namespace topicgate {
 namespace {

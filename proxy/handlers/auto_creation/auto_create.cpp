@@ -1,10 +1,10 @@
-#include "proxy/handlers/auto_create.h"
+#include "proxy/handlers/auto_creation/auto_create.h"
 
 #include <fmt/core.h>
 
 #include "interceptors/options.h"
-#include "proxy/handlers/own_request.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

@@ -5,8 +5,8 @@
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
 #include "conf/text.h"
-#include "proxy/handlers/confirm_broker.h"
 #include "proxy/handlers/handlers.h"
+#include "proxy/handlers/login/confirm_broker.h"
 #include "proxy/handlers/services.h"
 
 namespace topicgate {

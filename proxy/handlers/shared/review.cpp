@@ -1,4 +1,4 @@
-#include "proxy/handlers/review.h"
+#include "proxy/handlers/shared/review.h"
 
 #include <fmt/core.h>
 

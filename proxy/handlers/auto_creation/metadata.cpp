@@ -7,7 +7,7 @@
 #include "codec/auto_creation_flag.h"
 #include "codec/errors.h"
 #include "codec/metadata_rewriter.h"
-#include "proxy/handlers/auto_create.h"
+#include "proxy/handlers/auto_creation/auto_create.h"
 #include "proxy/handlers/handlers.h"
 #include "proxy/session/zone.h"
 

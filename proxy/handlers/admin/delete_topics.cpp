@@ -7,9 +7,9 @@
 
 #include "codec/summary.h"
 #include "interceptors/options.h"
+#include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/item_request.h"
-#include "proxy/handlers/own_request.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

@@ -1,12 +1,12 @@
-#include "proxy/handlers/dlq_lookup.h"
+#include "proxy/handlers/shared/dlq_lookup.h"
 
 #include <chrono>
 
 #include "codec/errors.h"
 #include "proxy/client/groups.h"
-#include "proxy/handlers/lookup.h"
-#include "proxy/handlers/own_request.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/lookup.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

@@ -1,13 +1,13 @@
-#include "proxy/handlers/own_creation.h"
+#include "proxy/handlers/auto_creation/own_creation.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "codec/messages/create_topics.h"
-#include "proxy/handlers/item_request.h"
-#include "proxy/handlers/own_request.h"
+#include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

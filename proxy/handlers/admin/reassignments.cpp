@@ -1,6 +1,6 @@
 #include "codec/messages/alter_partition_reassignments.h"
+#include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/item_request.h"
 
 namespace topicgate {
 namespace {

@@ -1,10 +1,10 @@
-#include "proxy/handlers/confirm_broker.h"
+#include "proxy/handlers/login/confirm_broker.h"
 
 #include <fmt/format.h>
 
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/lookup.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/lookup.h"
 
 namespace topicgate {
 namespace {

@@ -1,4 +1,4 @@
-#include "proxy/handlers/lent_login.h"
+#include "proxy/handlers/login/lent_login.h"
 
 #include <fmt/core.h>
 
@@ -9,10 +9,10 @@
 #include "proxy/auth/sasl_client.h"
 #include "proxy/credentials/identities.h"
 #include "proxy/credentials/keeper.h"
-#include "proxy/handlers/confirm_broker.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/own_request.h"
+#include "proxy/handlers/login/confirm_broker.h"
 #include "proxy/handlers/services.h"
+#include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "interceptors/policy.h"
 #include "proxy/audit/audit.h"
-#include "proxy/handlers/lookup.h"
+#include "proxy/handlers/shared/lookup.h"
 #include "proxy/session/exchange.h"
 
 namespace topicgate {

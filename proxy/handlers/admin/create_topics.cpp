@@ -1,8 +1,8 @@
 
 #include "codec/messages/create_topics.h"
 
+#include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/handlers.h"
-#include "proxy/handlers/item_request.h"
 #include "proxy/handlers/services.h"
 
 namespace topicgate {
