@@ -34,13 +34,16 @@ def _alternative_name(name: str) -> str:
 
 
 class CertificateAuthority:
-    def __init__(self, directory: Path, name: str = "test-ca"):
+    def __init__(
+        self, directory: Path, name: str = "test-ca", parent: "CertificateAuthority | None" = None
+    ):
         self._directory = Path(directory)
         self._directory.mkdir(parents=True, exist_ok=True)
         self._name = name
         self._serials = itertools.count()
-        self._own = self._make(f"/CN={name}", 30, ["-addext", "keyUsage=keyCertSign"])
-        self.certificate = self._own.certificate
+        signer = parent._signer() if parent else []
+        self._own = self._make(f"/CN={name}", 30, [*signer, "-addext", "keyUsage=keyCertSign"])
+        self.certificate, self.key = self._own.certificate, self._own.key
 
     def server(self, *names: str, days: int = 30) -> Identity:
         """For the given host names and addresses; by default, for loopback."""
@@ -64,10 +67,12 @@ class CertificateAuthority:
             context.verify_mode = ssl.CERT_REQUIRED
         return context
 
+    def _signer(self) -> list:
+        return ["-CA", self.certificate, "-CAkey", self.key]
+
     def _issue(self, subject: str, days: int, extension: str) -> Identity:
-        signer = ["-CA", self._own.certificate, "-CAkey", self._own.key]
         extensions = ["-addext", "basicConstraints=CA:FALSE", "-addext", extension]
-        return self._make(subject, days, signer + extensions)
+        return self._make(subject, days, self._signer() + extensions)
 
     def _make(self, subject: str, days: int, options: list) -> Identity:
         stem = f"{self._name}-{next(self._serials)}"

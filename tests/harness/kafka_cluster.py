@@ -7,7 +7,7 @@ import tempfile
 import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from harness.jars import KAFKA_VERSION, kafka_jars
 from harness.java import java_command
@@ -22,13 +22,15 @@ _READY = "Kafka Server started"
 class KafkaNode:
     """One broker process. Its ports and data survive a restart."""
 
-    def __init__(self, node_id: int, folder: Path, listeners: Sequence[str], jars: Path):
+    def __init__(
+        self, node_id: int, folder: Path, listeners: Sequence[str], java: Mapping[str, Any]
+    ):
         self.id = node_id
         self.folder = folder
         names = (*listeners, "CONTROLLER")
         self.ports = dict(zip(names, free_ports(len(names)), strict=True))
         self.config = folder / "server.properties"
-        self._jars = jars
+        self._java = java
         self._log = folder / "broker.log"
         self._process: subprocess.Popen[bytes] | None = None
         self._starts_logged = 0
@@ -47,7 +49,7 @@ class KafkaNode:
         if self._process:
             return
         self._starts_logged = self.log().count(_READY)
-        command = java_command("kafka.Kafka", jars=self._jars, log_level="info")
+        command = java_command("kafka.Kafka", log_level="info", **self._java)
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 [*command, self.config], stdin=subprocess.DEVNULL, stdout=log, stderr=log
@@ -95,11 +97,12 @@ class KafkaCluster:
         self.security = security
         self._host = host
         self._jars = kafka_jars(version)
+        java = {"jars": self._jars, **(security.java() if security else {})}
         self.folder = Path(tempfile.mkdtemp(prefix="topicgate-kafka-"))
         self.remote_tier = self.folder / "remote"
         self._protocols = {"PLAINTEXT": "PLAINTEXT", **(security.LISTENERS if security else {})}
         self.nodes = {
-            n: KafkaNode(n, self.folder / f"node-{n}", list(self._protocols), self._jars)
+            n: KafkaNode(n, self.folder / f"node-{n}", list(self._protocols), java)
             for n in range(1, nodes + 1)
         }
         self._settings = {

@@ -44,6 +44,10 @@ class KafkaSecurity:
     def __init__(self, authority: CertificateAuthority):
         self.authority = authority
 
+    def java(self) -> dict:
+        """Further arguments of java_command() for the brokers."""
+        return {}
+
     def format_arguments(self) -> list[str]:
         return [
             f"--add-scram={mechanism}=[name={user},password={password_of(user)}]"

@@ -108,3 +108,20 @@ def test_clients_reauthenticate_under_load_over_tls(
     assert error.code() == KafkaError.POLICY_VIOLATION
     for reason in "bad_request", "bad_reply", "internal_error":
         assert proxy.metric("connections_closed_total", reason=reason) == 0
+
+
+def test_a_scram_extension_does_not_hide_the_principal(kafka, start_proxy, tiering, name):
+    proxy = start_proxy(kafka.address("SASL_PLAINTEXT"), tiering)
+    scram = ScramClient("admin", password_of("admin"), "SCRAM-SHA-256")
+    first = scram.first_message() + b",tokenauth=false"
+    scram.auth_message = first[3:]
+    with Client(proxy.port) as client:
+        client.call(Api.SaslHandshake, 1, mechanism="SCRAM-SHA-256")
+        challenge = client.call(Api.SaslAuthenticate, 2, auth_bytes=first).auth_bytes
+        scram.process_server_first_message(challenge)
+        assert (
+            client.call(Api.SaslAuthenticate, 2, auth_bytes=scram.final_message()).error_code == 0
+        )
+        topic = {"name": name, "num_partitions": 1, "replication_factor": 1}
+        client.call(Api.CreateTopics, 4, topics=[topic], timeout=30000)
+    assert proxy.audit(at_least=1)[0]["principal"] == "User:admin"

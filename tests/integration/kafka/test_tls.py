@@ -1,9 +1,12 @@
 """TLS between real clients, the proxy and real brokers."""
 
+import shutil
+
 import pytest
 from confluent_kafka import KafkaError
 
 from harness.java_clients import BOOTSTRAP_HOST, BROKER_HOST_PATTERN
+from harness.kafka_security import password_of
 from harness.librdkafka import Librdkafka, refusal
 from harness.load import JavaLoad
 from harness.messages import Api, request
@@ -95,3 +98,44 @@ def test_a_record_sent_as_a_connections_only_act_reaches_a_tls_broker(
         with Client(proxy.port) as client:
             client.send(request(Api.Produce, 7, acks=0, timeout=1000, topic_data=data))
     wait_until(lambda: log.stat().st_size == 6 * len(batch))
+
+
+@pytest.mark.parametrize("listener", ["SSL", "REAUTH"], ids=["certificates", "passwords"])
+def test_through_one_gateway_each_client_has_exactly_its_own_acls(
+    kafka, authority, start_proxy, upstream_tls, direct, name, tmp_path, listener
+):
+    users = "alice", "bob"
+    for user in users:
+        (tmp_path / user).mkdir()
+        if listener == "SSL":
+            identity = authority.client(f"/CN=upstream-{user}")
+            shutil.copy(identity.certificate, tmp_path / user / "user.crt")
+            shutil.copy(identity.key, tmp_path / user / "user.key")
+        else:
+            (tmp_path / user / "password").write_text(password_of(user))
+        principal = f"CN=upstream-{user}" if listener == "SSL" else user
+        direct.allow(principal, "topic", f"{name}-{user}", "CREATE", "WRITE")
+    settings = upstream_tls | authority.server().settings("listener")
+    settings |= {
+        "listener.ssl.ca.location": authority.certificate,
+        "listener.ssl.client.auth": "required",
+        "listener.ssl.principal.mapping.rules": "RULE:^CN=(.*)$/$1/L",
+        "upstream.login": "mapped",
+        "upstream.identities.location": tmp_path,
+    }
+    if listener == "REAUTH":
+        settings["upstream.security.protocol"] = "SASL_SSL"
+        settings["upstream.sasl.mechanism"] = "SCRAM-SHA-512"
+    proxy = start_proxy(kafka.address(listener), settings)
+
+    for user, other in users, users[::-1]:
+        certificate = authority.client(f"/CN={user.title()}")
+        client = Librdkafka(proxy.bootstrap, client_config(authority, certificate))
+        client.create(f"{name}-{user}")
+        client.produce(f"{name}-{user}", [user])
+        denied = refusal(client.create, f"{name}-{other}-2")
+        assert denied.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED
+        assert direct.consume(f"{name}-{user}", 1) == [user]
+    with Client(proxy.port, tls=authority.client_context(authority.client("/CN=admin"))) as third:
+        assert third.read_to_end() == b""
+    proxy.wait_metric("connections_closed_total", 1, reason="login")

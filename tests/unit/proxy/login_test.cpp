@@ -33,6 +33,41 @@ TEST_CASE("a delegation token's owner is unknown") {
   CHECK_FALSE(login.principal());
 }
 
+TEST_CASE("of SCRAM's extensions, only a last tokenauth that is true hides the user") {
+  const auto principal_with = [](const std::string& extensions) {
+    Login login;
+    login.accept_handshake("SCRAM-SHA-256", false);
+    login.accept_token("n,,n=alice,r=nonce" + extensions, "x");
+    login.accept_token("c=biws,r=nonce,p=proof", "");
+    return login.principal().value_or("unknown");
+  };
+  for (const char* extensions : {",tokenauth=false", ",tokenauth=yes", ",n=bob",
+                                 ",a=tokenauth=true", ",tokenauth=true,tokenauth=no"}) {
+    CHECK(principal_with(extensions) == "User:alice");
+  }
+  CHECK(principal_with(",tokenauth=false,tokenauth=TRUE,a=b") == "unknown");
+}
+
+TEST_CASE("a JWT names the principal only if it is the token that the broker accepted") {
+  const auto principal_of = [](const std::string& fields, std::string_view challenge = "") {
+    Login login;
+    login.accept_handshake("OAUTHBEARER", false);
+    login.accept_token("n,,\1" + fields + "\1\1", challenge, "sub");
+    return login.principal().value_or("unknown");
+  };
+  const std::string alice = "auth=bearer  e30.eyJzdWIiOiJhbGljZSJ9.c2ln";  // {"sub":"alice"}
+  const std::string bob = "auth=Bearer e30.eyJzdWIiOiJib2IifQ.";           // {"sub":"bob"}
+  CHECK(principal_of(alice) == "User:alice");
+  CHECK(principal_of(alice, R"({"status":"invalid_token"})") == "unknown");
+  CHECK(principal_of(alice + "\1" + bob) == "User:bob");
+  CHECK(principal_of(bob + "\1x" + alice) == "User:bob");
+  for (const char* fields :
+       {"", "auth=", "auth=Bearer opaque", "auth=Bearer ..", "auth=Bearer a.e30.c",
+        "auth=Bearer a.eyJzdWIiOjF9.c", "auth=Bearer a.!!!!.c"}) {
+    CHECK(principal_of(fields) == "unknown");
+  }
+}
+
 TEST_CASE("a token outside a login that we follow names nobody") {
   Login login;
   login.accept_certificate("CN=app");

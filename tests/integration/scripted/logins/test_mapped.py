@@ -1,0 +1,116 @@
+"""Under upstream.login=mapped, a client's certificate selects its upstream identity."""
+
+import shutil
+
+import pytest
+
+from harness.messages import Api
+from harness.scripted_logins import replace_file
+from harness.specimens import produce
+
+
+@pytest.fixture
+def identities(tmp_path):
+    (tmp_path / "identities").mkdir()
+    return tmp_path / "identities"
+
+
+@pytest.fixture
+def mapped(verifying, identities) -> dict:
+    return verifying | {
+        "listener.ssl.principal.mapping.rules": "RULE:^CN=(.*)$/$1/",
+        "upstream.login": "mapped",
+        "upstream.identities.location": identities,
+        "config.reload.interval.ms": 50,
+    }
+
+
+@pytest.fixture
+def by_password(mapped, broker, identities) -> dict:
+    broker.users = {"alice": "a", "bob": "b", "carol": "c"}
+    for user in "alice", "bob":
+        (identities / user).mkdir()
+        replace_file(identities / user / "password", broker.users[user])
+    sasl = {"upstream.security.protocol": "SASL_PLAINTEXT", "upstream.sasl.mechanism": "PLAIN"}
+    return mapped | sasl
+
+
+@pytest.fixture
+def connect_as(connect, authority):
+    def connect_with_certificate(proxy, name: str, node_id: int | None = None):
+        identity = authority.client("/CN=" + name.replace("/", "\\/"))
+        return connect(proxy, node_id, tls=authority.client_context(identity))
+
+    return connect_with_certificate
+
+
+def test_each_client_is_its_own_user_and_others_are_turned_away(
+    start, connect_as, broker, by_password, identities
+):
+    (identities / "empty").mkdir()
+    proxy = start(by_password)
+    for user in "alice", "bob":
+        connect_as(proxy, user).ping()
+    for name in "carol", "empty", "Alice", "alice/", "../identities/alice", ".":
+        assert connect_as(proxy, name).read_to_end() == b""
+    assert [seen.connection.user for seen in broker.requests] == ["alice", "bob"]
+    proxy.wait_log("no usable folder named carol")
+    proxy.wait_log("identities/empty cannot be used")
+    assert [proxy.metric("identities", state=state) for state in ("usable", "unusable")] == [2, 1]
+
+
+def test_identities_come_and_go_with_their_folders(
+    start, connect_as, broker, by_password, identities
+):
+    proxy = start(by_password)
+    alice, bob = connect_as(proxy, "alice"), connect_as(proxy, "bob")
+    alice.ping(), bob.ping()
+    # As Kubernetes mounts it.
+    (identities / "..data" / "carol").mkdir(parents=True)
+    replace_file(identities / "..data" / "carol" / "password", "c")
+    (identities / "carol").symlink_to("..data/carol")
+    proxy.wait_metric("identities", 3, state="usable")
+    connect_as(proxy, "carol").ping()
+
+    shutil.rmtree(identities / "alice")
+    assert alice.read_to_end() == b""
+    assert connect_as(proxy, "alice").read_to_end() == b""
+    bob.ping()
+
+
+def test_a_cold_start_moves_the_connection_to_the_right_broker(
+    start, connect_as, broker, add_broker, by_password
+):
+    second = add_broker(1)
+    client = connect_as(start(by_password), "alice", 1)
+    client.send(produce(acks=0))
+    client.ping()
+    assert (len(broker.received(Api.Produce)), len(second.received(Api.Produce))) == (0, 1)
+
+
+def test_the_broker_sees_the_identitys_certificate_and_never_topicgates(
+    start, connect_as, broker, mapped, identities, authority, server_identity
+):
+    broker.tls = authority.server_context(server_identity, mutual=True)
+    upstream = authority.client("/CN=upstream-alice")
+    for name in "alice", "half":
+        (identities / name).mkdir()
+        shutil.copy(upstream.certificate, identities / name / "user.crt")
+    shutil.copy(upstream.key, identities / "alice" / "user.key")
+    tls = {"upstream.security.protocol": "SSL", "upstream.ssl.ca.location": authority.certificate}
+    proxy = start(mapped | tls | authority.client("/CN=probe").settings("upstream"))
+    shown = []
+    broker.hooks[Api.Heartbeat] = lambda seen: shown.append(
+        seen.connection.socket.getpeercert(True)
+    )
+    connect_as(proxy, "alice").ping()
+    assert connect_as(proxy, "half").read_to_end() == b""
+    assert shown == [upstream.der()]
+
+
+def test_mapped_needs_verified_clients(topicgate, mapped):
+    settings = mapped | {
+        "bootstrap.servers": "localhost:1",
+        "listener.ssl.client.auth": "requested",
+    }
+    assert "client.auth=required" in topicgate("check", settings=settings, status=2).stderr
