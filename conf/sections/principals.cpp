@@ -28,12 +28,12 @@ Rows principals() { return principal_rows; }
 
 // Java and OpenSSL name some parts of a subject differently, and a rule that denies must not miss.
 void check_principal_spelling(const ListenerSettings& listener, const ParsedConfig& config) {
-  static const policy::Regex by_oid(R"((?s).*[0-2](\W{1,3}\d+){3,}\\?=.*)");
-  static const policy::Regex by_openssl_name(
-      R"((?s).*\b(emailAddress|serialNumber|title|SN|GN|street|postalCode)\\?=.*)");
   for (const auto& [key, value] : config.texts()) {
     const bool is_expression = key.ends_with(".when") || key.ends_with(".require");
     if (!key.ends_with("principal.regexes") && !is_expression) continue;
+    static const policy::Regex by_oid(R"((?s).*[0-2](\W{1,3}\d+){3,}\\?=.*)");
+    static const policy::Regex by_openssl_name(
+        R"((?s).*\b(emailAddress|serialNumber|title|SN|GN|street|postalCode)\\?=.*)");
     if (!listener.principal_mapping && by_oid.match(value) == policy::Match::yes) {
       config.warn(key,
                   "names a part of a subject by its OID, as Java does, and may never match; set "

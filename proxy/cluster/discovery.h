@@ -41,7 +41,10 @@ class Discovery {
 
   [[nodiscard]] bool up() const { return health_ == Health::up; }
   [[nodiscard]] bool may_list_brokers() const { return !settings_.sasl || credentials_ != nullptr; }
-  [[nodiscard]] bool wants_login() const { return wants_login_; }
+  // Only a client's login may show where the brokers are.
+  [[nodiscard]] bool wants_login() const {
+    return wants_login_ || (login_.mode == conf::LoginMode::mapped && !up());
+  }
 
  private:
   enum class Health : std::uint8_t { unknown, up, down };

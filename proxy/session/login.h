@@ -16,6 +16,7 @@ namespace topicgate {
 struct LentLogin {
   std::string identity;               // its name, under `mapped`
   std::optional<std::string> owner;   // as whom the broker knows the connection, once it does
+  bool redirected = false;            // from a guess at its broker to the right one
   std::optional<SessionTimes> times;  // empty until the first request
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "codec/errors.h"
 #include "proxy/auth/sasl_client.h"
@@ -183,6 +184,11 @@ Task<> keep_logged_in(Exchange& exchange) {
   if (!state.destination->unconfirmed) co_return;
   const bool is_right = co_await leads_to_wanted_broker(exchange);
   if (is_right) co_return;
+  if (std::exchange(lent.redirected, true)) {
+    throw Failure(CloseReason::upstream_unreachable,
+                  fmt::format("cannot reach broker {} at the address that it advertises",
+                              state.destination->node_id.value_or(-1)));
+  }
   lent.times.reset();
   co_await exchange.reconnect();
 }

@@ -114,3 +114,30 @@ def test_mapped_needs_verified_clients(topicgate, mapped):
         "listener.ssl.client.auth": "requested",
     }
     assert "client.auth=required" in topicgate("check", settings=settings, status=2).stderr
+
+
+def test_a_listed_broker_that_is_down_ends_the_connection(
+    start, connect_as, broker, add_broker, by_password
+):
+    add_broker(1).stop()
+    proxy = start(by_password)
+    client = connect_as(proxy, "alice", 1)
+    client.send(produce())
+    assert client.read_to_end() == b""
+    proxy.wait_log("cannot reach broker 1")
+    assert proxy.metric("upstream_logins_total") == 2
+    assert not broker.received(Api.Produce)
+
+
+def test_a_cold_start_in_front_of_brokers_that_refuse_the_probe(
+    start, connect_as, broker, add_broker, mapped, identities, authority, server_identity
+):
+    broker.tls = authority.server_context(server_identity, mutual=True)
+    second = add_broker(1)
+    upstream = authority.client()
+    (identities / "alice").mkdir()
+    shutil.copy(upstream.certificate, identities / "alice" / "user.crt")
+    shutil.copy(upstream.key, identities / "alice" / "user.key")
+    tls = {"upstream.security.protocol": "SSL", "upstream.ssl.ca.location": authority.certificate}
+    connect_as(start(mapped | tls), "alice", 1).ping()
+    assert (len(broker.received(Api.Heartbeat)), len(second.received(Api.Heartbeat))) == (0, 1)

@@ -145,3 +145,11 @@ def test_a_mapped_address_is_dialled_and_the_advertised_name_verified(
     # Its certificate is good for the dialled address, which must not count.
     assert connect(proxy, 1).read_to_end() == b""
     proxy.wait_log("hostname mismatch")
+
+
+def test_an_encrypted_key_asks_for_its_password_file(topicgate, authority, tmp_path):
+    server, key = authority.server(), tmp_path / "key"
+    openssl("pkey", "-in", server.key, "-aes256", "-passout", "pass:changeit", "-out", key)
+    settings = Identity(server.certificate, key).settings("listener")
+    error = topicgate("check", settings=settings | {"bootstrap.servers": "localhost:1"}, status=2)
+    assert "it is encrypted; set listener.ssl.key.password.file" in error.stderr
