@@ -41,6 +41,7 @@ pcre2_dep = dependency('libpcre2-8', include_type: 'system')
 prometheus_dep = dependency('prometheus-cpp-core', include_type: 'system')
 threads_dep = dependency('threads')
 uv_dep = dependency('libuv', include_type: 'system')
+yaml_dep = dependency('yaml-cpp', include_type: 'system')
 
 subdir('codec')
 subdir('interceptors')

@@ -10,26 +10,32 @@
 #include "conf/load.h"
 
 namespace topicgate::conf {
+namespace {
 
-std::string read_file(const std::string& path, std::string_view name) {
+SettingsError file_error(std::string_view name, std::string_view cause) {
+  return SettingsError{fmt::format("{}{}{}", name, name.empty() ? "" : ": ", cause)};
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::string_view name, std::size_t most_bytes) {
   std::string text;
   std::ifstream file(path, std::ios::binary);
-  for (char c = 0; text.size() <= max_file_bytes && file.get(c);) text += c;
+  for (char c = 0; text.size() <= most_bytes && file.get(c);) text += c;
 
-  if (text.size() > max_file_bytes) {
-    throw SettingsError(fmt::format("{}: larger than the limit of {} bytes", name, max_file_bytes));
+  if (text.size() > most_bytes) {
+    throw file_error(name, fmt::format("larger than the limit of {} bytes", most_bytes));
   }
   if (!file.eof()) {
-    throw SettingsError(
-        fmt::format("{}: cannot be read: {}", name, std::generic_category().message(errno)));
+    throw file_error(name, "cannot be read: " + std::generic_category().message(errno));
   }
   return text;
 }
 
-std::string read_text_file(const std::string& path, std::string_view name) {
-  std::string text = read_file(path, name);
+std::string read_text_file(const std::string& path, std::string_view name, std::size_t most_bytes) {
+  std::string text = read_file(path, name, most_bytes);
   if (text.find('\0') != std::string::npos) {
-    throw SettingsError(fmt::format("{}: is UTF-16 or binary; save it as UTF-8 text", name));
+    throw file_error(name, "is UTF-16 or binary; save it as UTF-8 text");
   }
   return text;
 }

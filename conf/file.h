@@ -8,11 +8,14 @@ namespace topicgate::conf {
 
 inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 
-// Throws SettingsError, calling the file `name`, unless it is text of at most max_file_bytes.
-[[nodiscard]] std::string read_text_file(const std::string& path, std::string_view name);
+// Throws SettingsError, calling the file `name` if that is not empty, unless it is text of at most
+// `most_bytes`.
+[[nodiscard]] std::string read_text_file(const std::string& path, std::string_view name,
+                                         std::size_t most_bytes = max_file_bytes);
 
-// Throws SettingsError, calling the file `name`, unless it has at most max_file_bytes.
-[[nodiscard]] std::string read_file(const std::string& path, std::string_view name);
+// The same for a file that need not be text.
+[[nodiscard]] std::string read_file(const std::string& path, std::string_view name,
+                                    std::size_t most_bytes = max_file_bytes);
 
 // A password or the like, without a byte order mark or final line breaks. Errors name only
 // `setting`, as what was given for a path may be the secret itself.

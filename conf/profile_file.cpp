@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "conf/entry.h"
+#include "conf/iso_time.h"
 #include "conf/text.h"
 
 namespace topicgate::conf {
@@ -83,11 +84,11 @@ void check_feature_levels(const json& document) {
 }
 
 std::chrono::sys_seconds parse_saved_at(const std::string& text) {
-  std::tm parts{};
-  const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts);
-  if (end == nullptr || *end != '\0')
+  try {
+    return parse_deadline(text);
+  } catch (const BadValue&) {
     refuse_damaged("'saved_at' is not a time such as 2026-01-31T12:00:00Z");
-  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts)));
+  }
 }
 
 }  // namespace

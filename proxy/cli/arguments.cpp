@@ -10,6 +10,7 @@
 
 #include "conf/file.h"
 #include "conf/reference.h"
+#include "conf/regexes.h"
 #include "conf/text.h"
 
 namespace topicgate::cli {
@@ -23,9 +24,10 @@ struct QuestionOptions {
   std::int32_t partitions = -1;
   std::int32_t replication_factor = -1;
   bool alter = false;
-  policy::Caller caller;
+  bool delete_topic = false;
 
-  [[nodiscard]] Question question() const {
+  [[nodiscard]] Question question(const policy::Caller& caller) const {
+    if (topic && delete_topic) return {policy::Removal{*topic}, caller};
     const bool deletes =
         std::ranges::count(configs, policy::Operation::remove, &policy::ConfigEntry::operation) > 0;
     if (topic && alter)
@@ -37,6 +39,11 @@ struct QuestionOptions {
       return {policy::ConfigChange{policy::ResourceKind::group, *group, false, configs}, caller};
     throw CLI::RequiredError("--topic or --group");
   }
+};
+
+struct CallerOptions {
+  std::optional<std::string> client_id;
+  std::optional<std::string> principal;
 };
 
 using TextHandler = std::function<void(const std::string&)>;
@@ -103,28 +110,76 @@ void add_question_options(CLI::App& app, QuestionOptions& options) {
   add_count(app, "--replication-factor", std::numeric_limits<std::int16_t>::max(),
             options.replication_factor)
       ->excludes(group, alter);
-  add_text(app, "--client-id", "ID", "The caller's client id",
-           [&options](const std::string& id) { options.caller.client_id = id; });
-  add_text(app, "--principal", "NAME", "The caller, such as User:alice; by default unknown",
-           [&options](const std::string& name) {
-             options.caller.principal = name.starts_with("User:") ? name : "User:" + name;
-           });
+  app.add_flag("--delete-topic", options.delete_topic, "Judge the deletion of the topic instead")
+      ->needs(topic)
+      ->excludes("--alter", "--set", "--delete", "--partitions", "--replication-factor");
 }
 
-CLI::Option* add_output_file(CLI::App& app, const std::string& name, const std::string& description,
-                             std::string& path) {
-  return add_text(app, name, "FILE", description, [name, &path](const std::string& text) {
-    if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
-    path = text;
-  });
+void add_caller_options(CLI::App& app, CallerOptions& options) {
+  add_text(app, "--client-id", "ID", "The caller's client id",
+           [&options](const std::string& id) { options.client_id = id; });
+  add_text(app, "--principal", "NAME", "The caller, such as User:alice; by default unknown",
+           [&options](const std::string& name) { options.principal = name; });
 }
 
 void add_check_options(CLI::App& app, Arguments& arguments) {
   auto* cluster =
       app.add_flag("--cluster", arguments.cluster, "Also compare them with the cluster");
-  add_output_file(app, "--save", "Write the cluster's profile, for cluster.profile", arguments.save)
+  add_text(app, "--save", "FILE", "Write the cluster's profile, for cluster.profile",
+           [&arguments](const std::string& path) {
+             if (path.empty()) throw CLI::ValidationError("--save", "the path is empty");
+             arguments.save = path;
+           })
       ->needs(cluster);
   app.add_flag("--strict", arguments.strict, "Take a warning for a failure");
+}
+
+void add_test_options(CLI::App& app, Arguments& arguments) {
+  add_text(app, "PATH", "", "YAML files, folders of them, or - for stdin",
+           [&arguments](const std::string& path) { arguments.paths.push_back(path); })
+      ->required()
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->take_all();
+  add_text(app, "--junit", "FILE", "Also write the results as JUnit XML",
+           [&arguments](const std::string& path) {
+             // As in `--junit *.yaml`, where the report's name was left out.
+             const std::string name = conf::lower_case(path);
+             if (name.empty() || name.ends_with(".yaml") || name.ends_with(".yml"))
+               throw CLI::ValidationError("--junit", "needs the name of the XML file to write");
+             arguments.junit = path;
+           });
+}
+
+void add_topic_filter(CLI::App& app, TopicFilter& filter) {
+  add_text(app, "--topic", "REGEX", "Only the topics whose whole name matches",
+           [&filter](const std::string& pattern) {
+             try {
+               filter.regex = conf::parse_regex(pattern);
+             } catch (const conf::BadValue& error) {
+               throw CLI::ValidationError("--topic", error.what());
+             }
+           });
+}
+
+void add_positive(CLI::App& app, const std::string& name, const std::string& description,
+                  std::size_t& field) {
+  add_text(app, name, "N", description, [name, &field](const std::string& text) {
+    const auto number = conf::parse_integer(text).value_or(0);
+    if (number < 1) throw CLI::ValidationError(name, "must be a whole number from 1");
+    field = static_cast<std::size_t>(number);
+  });
+}
+
+void add_migrate_options(CLI::App& app, Arguments& arguments) {
+  add_topic_filter(app, arguments.topics);
+  add_positive(app, "--limit", "Change at most this many topics", arguments.limit);
+  add_positive(app, "--rate",
+               fmt::format("Topics to change each second; by default {}", arguments.rate),
+               arguments.rate);
+  app.add_flag("--execute", arguments.execute, "Apply the plan");
+  app.add_flag("--allow-data-loss", arguments.allow_data_loss,
+               "Also make the changes that drop data");
 }
 
 std::map<std::string, std::string> our_variables() {
@@ -144,6 +199,7 @@ std::map<std::string, std::string> our_variables() {
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   QuestionOptions question;
+  CallerOptions caller;
 
   CLI::App app("A Kafka proxy that applies a topic policy. With no command, it serves.",
                "topicgate");
@@ -164,18 +220,34 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
   add_command(Command::serve, "serve", "Run the proxy");
   add_check_options(*add_command(Command::check, "check", "Check the settings and PEM files"),
                     arguments);
-  auto* explain = add_command(Command::explain, "explain", "Show how the policy decides a request");
-  explain->add_flag("--json", arguments.json, "Print one JSON object");
+  const auto add_judging_command = [&](Command command, const char* name, const char* description) {
+    CLI::App* parser = add_command(command, name, description);
+    parser->add_flag("--json", arguments.json, "Print one JSON object");
+    add_caller_options(*parser, caller);
+    return parser;
+  };
+  auto* explain =
+      add_judging_command(Command::explain, "explain", "Show how the policy decides a request");
   explain->add_flag("--cluster", arguments.cluster,
                     "Read what the decision needs, and have the broker validate the result");
   add_question_options(*explain, question);
-  add_command(Command::scan, "scan", "List existing topics and groups that break the policy")
-      ->add_flag("--json", arguments.json, "Print one JSON object");
+  add_test_options(
+      *add_judging_command(Command::test, "test", "Judge the topics and test cases in YAML files"),
+      arguments);
+  auto* scan = add_judging_command(Command::scan, "scan",
+                                   "List existing topics and groups that break the policy");
+  add_topic_filter(*scan, arguments.topics);
+  scan->add_flag("--summary", arguments.summary, "Count the findings for each cause");
+  add_migrate_options(*add_judging_command(Command::migrate, "migrate",
+                                           "Bring existing topics into line with the policy"),
+                      arguments);
   app.footer(conf::settings_help());  // last, or each command would inherit it
 
   try {
     app.parse(argc, argv);
-    if (arguments.command == Command::explain) arguments.question = question.question();
+    const policy::Caller named = named_caller(caller.client_id, caller.principal);
+    if (caller.client_id || caller.principal) arguments.caller = named;
+    if (arguments.command == Command::explain) arguments.question = question.question(named);
     if (conf::is_same_file(arguments.save, arguments.sources.file))
       throw CLI::ValidationError("--save", "would overwrite the --config file");
   } catch (const CLI::Success& done) {
@@ -190,7 +262,8 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
   }
   arguments.sources.replaced_profile = arguments.save;
   arguments.sources.environment = our_variables();
-  arguments.sources.needs_cluster = arguments.command != Command::explain || arguments.cluster;
+  arguments.sources.needs_cluster = arguments.cluster || (arguments.command != Command::explain &&
+                                                          arguments.command != Command::test);
   return arguments;
 }
 

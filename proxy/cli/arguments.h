@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "conf/load.h"
+#include "proxy/cli/cluster/topics.h"
 #include "proxy/cli/question.h"
 
 namespace topicgate::cli {
@@ -14,16 +17,35 @@ inline constexpr int exit_ok = 0;
 inline constexpr int exit_failure = 1;  // a refusal, a finding, or a failure at run time
 inline constexpr int exit_usage = 2;    // bad arguments or settings
 
-enum class Command : std::uint8_t { serve, check, explain, scan };
+enum class Command : std::uint8_t { serve, check, explain, test, scan, migrate };
 
 struct Arguments {
   Command command = Command::serve;
   conf::Sources sources;
   bool json = false;
   bool cluster = false;
+  GivenCaller caller;
+  TopicFilter topics;
+
+  // check
   bool strict = false;
-  std::string save;  // where `check` writes the profile
+  std::string save;
+
+  // explain
   Question question;
+
+  // test
+  std::vector<std::string> paths;
+  std::string junit;
+
+  // scan
+  bool summary = false;
+
+  // migrate
+  bool execute = false;
+  bool allow_data_loss = false;
+  std::size_t limit = std::numeric_limits<std::size_t>::max();  // of topics that are changed
+  std::size_t rate = 50;                                        // topics a second
 };
 
 // Gives an exit status in place of arguments once it has printed help, the version or an error.

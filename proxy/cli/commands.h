@@ -8,6 +8,8 @@ namespace topicgate::cli {
 
 [[nodiscard]] int check(const conf::Settings& settings, const Arguments& arguments);
 [[nodiscard]] int explain(const conf::Settings& settings, const Arguments& arguments);
-[[nodiscard]] int scan(const conf::Settings& settings, bool json);
+[[nodiscard]] int scan(const conf::Settings& settings, const Arguments& arguments);
+[[nodiscard]] int test(const conf::Settings& settings, const Arguments& arguments);
+[[nodiscard]] int migrate(const conf::Settings& settings, const Arguments& arguments);
 
 }  // namespace topicgate::cli

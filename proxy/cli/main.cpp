@@ -16,7 +16,9 @@ namespace {
 
 int run_once(const Arguments& arguments, const conf::Settings& settings) {
   if (arguments.command == Command::check) return check(settings, arguments);
-  if (arguments.command == Command::scan) return scan(settings, arguments.json);
+  if (arguments.command == Command::scan) return scan(settings, arguments);
+  if (arguments.command == Command::test) return test(settings, arguments);
+  if (arguments.command == Command::migrate) return migrate(settings, arguments);
   return explain(settings, arguments);
 }
 

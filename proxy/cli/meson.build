@@ -1,3 +1,16 @@
+manifests_deps = [conf_dep, fmt_dep, yaml_dep]
+manifests_dep = declare_dependency(
+  link_with: static_library('manifests',
+    'manifests/cases.cpp',
+    'manifests/fields.cpp',
+    'manifests/manifest.cpp',
+    'manifests/values.cpp',
+    'manifests/yaml.cpp',
+    dependencies: manifests_deps,
+  ),
+  dependencies: manifests_deps,
+)
+
 # The root meson.build links these, so that the program is build/topicgate.
 cli_sources = files(
   'arguments.cpp',
@@ -11,15 +24,23 @@ cli_sources = files(
   'explain/explain.cpp',
   'explain/prediction.cpp',
   'main.cpp',
+  'migrate/execution.cpp',
+  'migrate/migrate.cpp',
+  'migrate/plan.cpp',
   'offline.cpp',
   'output.cpp',
   'question.cpp',
   'replace_file.cpp',
   'scan/scan.cpp',
   'scan/scanner.cpp',
+  'test/files.cpp',
+  'test/judge.cpp',
+  'test/junit.cpp',
+  'test/report.cpp',
+  'test/test.cpp',
 )
 
 cli_dep = declare_dependency(
   compile_args: '-DTOPICGATE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [cli11_dep, credentials_dep, conf_dep, fmt_dep, json_dep, tls_dep],
+  dependencies: [cli11_dep, credentials_dep, conf_dep, fmt_dep, json_dep, manifests_dep, tls_dep],
 )

@@ -1,9 +1,6 @@
 // What stands in for the cluster when a command does not connect.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "interceptors/policy.h"
 
 namespace topicgate::cli {
@@ -11,13 +8,12 @@ namespace topicgate::cli {
 // A failed look-up, after which the policy falls back on the settings and the saved profile.
 [[nodiscard]] policy::Fact offline_fact(const policy::Need& need);
 
-// How a broker would describe a topic that sets `configs`, as far as the settings and the saved
-// profile tell what it inherits.
-[[nodiscard]] policy::Fact imagined_topic(const policy::Policy& policy,
-                                          const std::vector<policy::ConfigEntry>& configs);
+// A topic as the policy would create it, or as it is asked for if the policy would refuse it.
+[[nodiscard]] policy::NewTopic as_created(const policy::Policy& policy, policy::NewTopic topic);
 
-// The same for a topic that was created through the policy with no config of its own.
-[[nodiscard]] policy::Fact imagined_new_topic(const policy::Policy& policy,
-                                              const std::string& name);
+// The answer of a cluster that holds `topic`, which inherits what the settings and the saved
+// profile tell. Any other look-up fails.
+[[nodiscard]] policy::Fact imagined_fact(const policy::Policy& policy,
+                                         const policy::NewTopic& topic, const policy::Need& need);
 
 }  // namespace topicgate::cli

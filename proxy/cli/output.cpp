@@ -13,7 +13,7 @@ void print_json(const Json& json) {
   fmt::print("{}\n", json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace));
 }
 
-void print_table(std::vector<Row> rows, std::string_view indent) {
+void print_table(std::vector<Row> rows, std::string_view indent, std::FILE* out) {
   constexpr std::size_t widest_column = 48;  // one long name must not pad every row
   std::vector<std::size_t> widths(rows.empty() ? 0 : rows.front().size());
   for (Row& row : rows) {
@@ -23,9 +23,9 @@ void print_table(std::vector<Row> rows, std::string_view indent) {
     }
   }
   for (const Row& row : rows) {
-    fmt::print("{}", indent);
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) fmt::print("{:{}}  ", row[i], widths[i]);
-    fmt::print("{}\n", row.back());
+    fmt::print(out, "{}", indent);
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) fmt::print(out, "{:{}}  ", row[i], widths[i]);
+    fmt::print(out, "{}\n", row.back());
   }
 }
 
@@ -44,6 +44,13 @@ Json changes_json(const std::vector<policy::Change>& changes) {
 std::string change_text(const policy::Change& change) {
   return fmt::format("{}: {} -> {} ({})", change.key, change.old_value.value_or("not set"),
                      change.new_value.value_or("not set"), change.setting);
+}
+
+std::string changes_text(const std::vector<policy::Change>& changes) {
+  std::string text;
+  for (const policy::Change& change : changes)
+    text += (text.empty() ? "" : "; ") + change_text(change);
+  return text;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

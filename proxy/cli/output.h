@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <cstddef>
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,13 +19,14 @@ using Row = std::vector<std::string>;
 void print_json(const Json& json);
 
 // The rows must have the same number of cells.
-void print_table(std::vector<Row> rows, std::string_view indent = {});
+void print_table(std::vector<Row> rows, std::string_view indent = {}, std::FILE* out = stdout);
 
 // Shaped as in the audit record.
 [[nodiscard]] Json changes_json(const std::vector<policy::Change>& changes);
 
 // "remote.storage.enable: false -> true (classic.remote.storage.force.enable)"
 [[nodiscard]] std::string change_text(const policy::Change& change);
+[[nodiscard]] std::string changes_text(const std::vector<policy::Change>& changes);
 
 // "1 topic", "2 topics"
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);

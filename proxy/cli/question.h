@@ -2,16 +2,24 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <variant>
 
 #include "interceptors/policy.h"
 
 namespace topicgate::cli {
 
+// Empty where no client is involved. Whatever depends on the caller is then left out.
+using GivenCaller = std::optional<policy::Caller>;
+
+// "alice" is short for "User:alice".
+[[nodiscard]] policy::Caller named_caller(const std::optional<std::string>& client_id,
+                                          const std::optional<std::string>& principal);
+
 struct Question {
-  std::variant<policy::NewTopic, policy::ConfigChange> item;
-  policy::Caller caller;
-  bool caller_known = true;
+  std::variant<policy::NewTopic, policy::ConfigChange, policy::Removal> item;
+  GivenCaller caller;
 };
 
 // Where the facts come from, and how much of the reasoning is wanted.

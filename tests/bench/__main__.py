@@ -14,6 +14,7 @@ from bench.plan import Plan
 from bench.programs import Build
 from bench.rig import BenchError, raise_descriptor_limit
 from bench.sections.calls import measure_calls
+from bench.sections.commands import measure_commands
 from bench.sections.comparison import compare_builds
 from bench.sections.growth import CONNECTIONS, FACTOR, measure_growth
 from bench.sections.kafka import measure_kafka
@@ -35,6 +36,7 @@ SECTIONS = {
     "veth": measure_veth,
     "calls": measure_calls,
     "growth": measure_growth,
+    "commands": measure_commands,
     "workers": measure_workers,
     "neighbours": measure_neighbours,
     "kafka": measure_kafka,

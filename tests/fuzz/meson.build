@@ -3,6 +3,7 @@
 fuzz_targets = {
   'decoders': codec_dep,
   'framer': server_dep,
+  'manifests': manifests_dep,
   'properties': conf_dep,
   'proxy_header': server_dep,
   'walker': codec_dep,

@@ -4,9 +4,11 @@
 #include <tuple>
 
 #include "conf/profile_file.h"
+#include "interceptors/dlq/delivery.h"
 #include "interceptors/options.h"
 #include "proxy/cli/check/mismatches.h"
 #include "proxy/cli/cluster/topics.h"
+#include "proxy/client/groups.h"
 
 namespace topicgate::cli {
 namespace {
@@ -30,6 +32,31 @@ void compare_zone(const std::string& zone, const std::set<std::string>& racks, M
                    racks.empty()
                        ? "set broker.rack on the brokers, or remove client.az"
                        : fmt::format("set client.az to one of {}", fmt::join(racks, ", "))});
+}
+
+void check_dead_letters(const conf::Settings& settings, Inspector& cluster, Mismatches& found) {
+  const policy::Options& options = settings.policy->options();
+  const bool is_strict = options.dlq_level == policy::DlqLevel::strict;
+  if (options.dlq_level == policy::DlqLevel::off) return;
+  if (const std::string fault = policy::feature_fault(cluster.profile()); !fault.empty()) {
+    if (!is_strict && read_dlq_uses(cluster.bootstrap()).dlq_uses.empty()) return;
+    found.push_back(
+        {"no dead letter is written, as " + fault,
+         fmt::format("run kafka-features.sh upgrade --feature {}={}, which takes Kafka 4.4",
+                     policy::dlq_feature, policy::first_dlq_feature_level),
+         true});
+  }
+  if (!is_strict) return;
+  if (!settings.upstream.own_lookups) {
+    found.push_back(
+        {"dlq.validation=strict reads the groups as the caller, so a caller who may not read them "
+         "all can still break a DLQ that is in use",
+         "set upstream.lookups=own", true});
+  } else if (const policy::Fact uses = read_dlq_uses(cluster.bootstrap()); uses.error_code != 0) {
+    found.push_back({fmt::format("topicgate's own login cannot tell which groups name a DLQ ({})",
+                                 failure_text(uses)),
+                     "give it DescribeConfigs on the cluster and on all groups"});
+  }
 }
 
 void try_listing_topics(Inspector& cluster, Mismatches& found) {
@@ -62,6 +89,7 @@ Mismatches find_cluster_mismatches(const conf::Settings& settings, Inspector& cl
   compare_saved_profile(settings, cluster.profile(), found);
   compare_zone(settings.zone.name, cluster.profile().racks.value_or(std::set<std::string>{}),
                found);
+  check_dead_letters(settings, cluster, found);
   try_listing_topics(cluster, found);
   return found;
 }

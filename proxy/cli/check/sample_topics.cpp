@@ -29,7 +29,7 @@ std::vector<Question> sample_creations(const policy::Options& options) {
     if (sampled.topics.empty() || sampled.client_ids.empty() || sampled.principals.empty())
       continue;
     samples.push_back({policy::NewTopic{sampled.topics.front()},
-                       {sampled.client_ids.front(), sampled.principals.front()}});
+                       policy::Caller{sampled.client_ids.front(), sampled.principals.front()}});
   }
   return samples;
 }
@@ -46,8 +46,7 @@ void try_single_replica(const policy::Policy& policy, Inspector& cluster, Mismat
   if (profile.diskless_system != true || profile.diskless_managed_replicas == true) return;
   for (const std::string& name : diskless_samples(policy.options())) {
     const auto with_replicas = [&](std::int32_t count) {
-      return decide(policy, {.item = policy::NewTopic{name, -1, count}, .caller_known = false},
-                    knowing_all(cluster));
+      return decide(policy, {policy::NewTopic{name, -1, count}}, knowing_all(cluster));
     };
     const auto is_refused = [&](std::int32_t count) {
       return with_replicas(count).outcome == policy::Outcome::refused;

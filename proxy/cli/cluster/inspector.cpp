@@ -6,6 +6,8 @@
 
 #include "codec/errors.h"
 #include "conf/load.h"
+#include "proxy/cli/cluster/topics.h"
+#include "proxy/client/groups.h"
 
 namespace topicgate::cli {
 namespace {
@@ -33,11 +35,23 @@ Inspector::Inspector(const conf::Settings& settings)
       bootstrap_(connect_to_any()) {}
 
 policy::Fact Inspector::look_up(const policy::Need& need) {
-  if (need.kind == policy::Need::Kind::cluster_configs) return reading_.broker_config;
-  if (need.kind == policy::Need::Kind::topic_configs) {
-    return describe_one(bootstrap_, policy::ResourceKind::topic, need.name);
+  using enum policy::Need::Kind;
+  switch (need.kind) {
+    case topic_configs:
+      return describe_one(bootstrap_, policy::ResourceKind::topic, need.name);
+    case topic_replicas:
+      return read_replicas(bootstrap_, need.name);
+    case group_configs:
+      return describe_one(bootstrap_, policy::ResourceKind::group, need.name);
+    case dlq_groups:
+      return read_dlq_uses(bootstrap_);
+    case features:
+      if (const auto& levels = bootstrap_.features()) return {.features = *levels};
+      return {codec::error::unsupported_version, "the broker does not tell its features"};
+    case cluster_configs:
+      break;
   }
-  return {codec::error::unsupported_version, "no command asks about a request that needs this"};
+  return reading_.broker_config;
 }
 
 ClusterClient Inspector::connect(const conf::Address& address) const {

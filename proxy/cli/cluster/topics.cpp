@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codec/errors.h"
 #include "codec/messages/list_config_resources.h"
 #include "codec/messages/metadata.h"
 #include "interceptors/item.h"
@@ -21,8 +22,23 @@ TopicSize size_of(const codec::MetadataResponse::Topic& topic) {
               replicas(*std::ranges::min_element(topic.partitions, {}, replicas)))};
 }
 
-TopicSizes read_topic_sizes(ClusterClient& client) {
-  const auto reply = client.call(codec::Api::metadata, codec::MetadataRequest{});
+TopicSizes sizes_in(const codec::MetadataResponse& reply) {
+  TopicSizes sizes;
+  for (const auto& topic : reply.topics) {
+    if (topic.name && topic.error_code != codec::error::unknown_topic_or_partition)
+      sizes[*topic.name] = size_of(topic);
+  }
+  return sizes;
+}
+
+codec::MetadataResponse ask_metadata(ClusterClient& client, std::span<const std::string> names) {
+  codec::MetadataRequest request{.allow_auto_topic_creation = false};
+  // Before version 4, a request that names a topic may create it.
+  if (!names.empty() && client.version_of(codec::Api::metadata).value_or(0) >= 4) {
+    request.topics.emplace();
+    for (const std::string& name : names) request.topics->push_back({.name = name});
+  }
+  auto reply = client.call(codec::Api::metadata, request);
   // Before version 13 the reply has no error code, but a failed one names no broker either.
   if (reply.error_code != 0 || reply.brokers.empty()) {
     throw BrokenTopicList(
@@ -30,11 +46,7 @@ TopicSizes read_topic_sizes(ClusterClient& client) {
         "Inkless, one topic whose diskless.enable is not exactly true or false does that)",
         true);
   }
-  TopicSizes sizes;
-  for (const auto& topic : reply.topics) {
-    if (topic.name) sizes[*topic.name] = size_of(topic);
-  }
-  return sizes;
+  return reply;
 }
 
 // 0 if the broker cannot tell, or the login may not ask.
@@ -46,19 +58,62 @@ std::size_t count_topics_by_config(ClusterClient& client) {
   return client.call(api, request).config_resources.size();
 }
 
-}  // namespace
-
-TopicSizes list_topics(ClusterClient& client) {
-  TopicSizes sizes = read_topic_sizes(client);
+TopicSizes list_all_topics(ClusterClient& client) {
+  TopicSizes sizes = sizes_in(ask_metadata(client, {}));
   const std::size_t by_config = sizes.empty() ? count_topics_by_config(client) : 0;
   if (by_config == 0) return sizes;
-  sizes = read_topic_sizes(client);  // the first topic may have been created in between
+  sizes = sizes_in(ask_metadata(client, {}));  // the first topic may have been created in between
   if (!sizes.empty()) return sizes;
   throw BrokenTopicList(fmt::format("Metadata lists no topic, but ListConfigResources lists {}; "
                                     "either the login lacks Describe on "
                                     "topics, or the broker's Metadata is broken",
                                     counted(by_config, "topic")),
                         false);
+}
+
+}  // namespace
+
+bool TopicFilter::takes(const std::string& topic) const {
+  const policy::Match match = regex ? regex->match(topic) : policy::Match::yes;
+  if (match == policy::Match::gave_up)
+    throw std::runtime_error("--topic: the regex reaches its limits on the name " + topic);
+  return match == policy::Match::yes;
+}
+
+TopicSizes list_topics(ClusterClient& client, const TopicFilter& filter) {
+  TopicSizes sizes = list_all_topics(client);
+  std::erase_if(sizes, [&](const auto& topic) { return !filter.takes(topic.first); });
+  return sizes;
+}
+
+TopicSizes read_sizes(ClusterClient& client, std::span<const std::string> names) {
+  TopicSizes listed = sizes_in(ask_metadata(client, names));
+  TopicSizes named;
+  for (const std::string& name : names) named.insert(listed.extract(name));
+  return named;
+}
+
+policy::Fact read_replicas(ClusterClient& client, const std::string& name) {
+  const auto reply = ask_metadata(client, {&name, 1});
+  const auto topic = std::ranges::find(reply.topics, name, &codec::MetadataResponse::Topic::name);
+  if (topic == reply.topics.end()) return {codec::error::unknown_topic_or_partition};
+  policy::Fact fact{topic->error_code};
+  for (const auto& partition : topic->partitions) {
+    fact.replica_counts[partition.partition_index] =
+        static_cast<std::int32_t>(partition.replica_nodes.size());
+  }
+  return fact;
+}
+
+void describe_topics(ClusterClient& client, const TopicSizes& topics, const FactHandler& handler) {
+  std::vector<std::string> names;
+  names.reserve(topics.size());
+  for (const auto& [name, size] : topics) names.push_back(name);
+  describe_all(client, policy::ResourceKind::topic, names,
+               [&](const std::string& name, policy::Fact fact) {
+                 if (fact.error_code != codec::error::unknown_topic_or_partition)
+                   handler(name, std::move(fact));
+               });
 }
 
 }  // namespace topicgate::cli

@@ -1,12 +1,16 @@
-// Lists the topics of a cluster.
+// Lists and reads the topics of a cluster.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 
+#include "interceptors/regex.h"
 #include "proxy/client/cluster_client.h"
+#include "proxy/client/describe.h"
 
 namespace topicgate::cli {
 
@@ -26,7 +30,24 @@ class BrokenTopicList : public std::runtime_error {
   bool is_certain;  // false: the login may just lack the right to see any topic
 };
 
-// Every topic that the login may describe. Throws BrokenTopicList and ClientError.
-[[nodiscard]] TopicSizes list_topics(ClusterClient& client);
+// The value of --topic. Without a regex it takes every topic.
+struct TopicFilter {
+  std::optional<policy::Regex> regex;
+
+  // Throws if the regex reaches its limits on this name.
+  [[nodiscard]] bool takes(const std::string& topic) const;
+};
+
+// The topics that the login may describe. Throws BrokenTopicList and ClientError.
+[[nodiscard]] TopicSizes list_topics(ClusterClient& client, const TopicFilter& filter = {});
+
+// Of those of `names` that exist. It creates none.
+[[nodiscard]] TopicSizes read_sizes(ClusterClient& client, std::span<const std::string> names);
+
+// The answer to Need::Kind::topic_replicas.
+[[nodiscard]] policy::Fact read_replicas(ClusterClient& client, const std::string& name);
+
+// Calls `handler` for each topic, unless it has been deleted meanwhile.
+void describe_topics(ClusterClient& client, const TopicSizes& topics, const FactHandler& handler);
 
 }  // namespace topicgate::cli

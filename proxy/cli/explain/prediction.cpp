@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "codec/errors.h"
 #include "conf/profile_file.h"
 #include "proxy/cli/offline.h"
@@ -10,8 +12,19 @@ namespace topicgate::cli {
 namespace {
 
 std::string subject_of(const policy::Need& need) {
-  return need.kind == policy::Need::Kind::cluster_configs ? "the config of the cluster"
-                                                          : "the config of topic " + need.name;
+  using enum policy::Need::Kind;
+  if (need.kind == topic_configs) return "the config of topic " + need.name;
+  if (need.kind == topic_replicas) return "the partitions of topic " + need.name;
+  if (need.kind == group_configs) return "the config of group " + need.name;
+  if (need.kind == dlq_groups) return "which groups name a DLQ";
+  return need.kind == features ? "the feature levels of the cluster" : "the config of the cluster";
+}
+
+std::optional<std::string> existing_topic_of(const Question& question) {
+  if (const auto* removal = std::get_if<policy::Removal>(&question.item)) return removal->topic;
+  const auto* change = std::get_if<policy::ConfigChange>(&question.item);
+  if (change == nullptr || change->kind != policy::ResourceKind::topic) return std::nullopt;
+  return change->name;
 }
 
 class Predictor {
@@ -56,17 +69,17 @@ class Predictor {
                            fmt::format("serving would read {}; without --cluster, explain {}",
                                        subject_of(need), instead)});
     };
-    const auto* change = std::get_if<policy::ConfigChange>(&question_.item);
-    if (change != nullptr && change->kind == policy::ResourceKind::topic &&
-        need == policy::Need{policy::Need::Kind::topic_configs, change->name}) {
+    using enum policy::Need::Kind;
+    if ((need.kind == topic_configs || need.kind == topic_replicas) &&
+        need.name == existing_topic_of(question_)) {
       note(false, "makes one up");
-      assumptions_.emplace_back(
+      assumptions_.emplace(
           "Without --cluster, the topic is taken to be as the policy would create it today, with "
           "no config of its own.");
-      return imagined_new_topic(*settings_.policy, need.name);
+      return imagined_fact(*settings_.policy, as_created(*settings_.policy, {need.name}), need);
     }
     const auto& saved_at = settings_.profile_file.saved_at;
-    if (need.kind == policy::Need::Kind::cluster_configs && saved_at) {
+    if ((need.kind == cluster_configs || need.kind == features) && saved_at) {
       note(true, "uses the profile saved at " + conf::time_text(*saved_at));
     } else {
       note(false, "goes on as if that had failed");
@@ -85,6 +98,15 @@ class Predictor {
     return alter_configs(*cluster_, {&change, 1}, Effect::validate_only).front();
   }
 
+  // DeleteTopics has no validateOnly, so all that can be told is whether the topic exists.
+  BrokerVerdict ask_broker(const policy::Removal& removal, const policy::Decision& /*decision*/) {
+    const policy::Fact topic =
+        cluster_->look_up({policy::Need::Kind::topic_configs, removal.topic});
+    if (topic.error_code != codec::error::unknown_topic_or_partition)
+      return {.message = "a deletion has no dry run"};
+    return {BrokerVerdict::Kind::refused, topic.error_code, "The topic does not exist."};
+  }
+
   static void add_verdict(const BrokerVerdict& verdict, policy::Decision& decision) {
     using enum BrokerVerdict::Kind;
     if (verdict.kind == accepted) {
@@ -93,7 +115,7 @@ class Predictor {
       decision.steps.push_back(
           {"broker", false, fmt::format("has not validated the request ({})", verdict.text())});
     } else {
-      decision.steps.push_back({"broker", true, "refuses the request in a dry run"});
+      decision.steps.push_back({"broker", true, "would refuse the request"});
       decision.outcome = policy::Outcome::refused;
       decision.error_code = verdict.error_code;
       decision.message = verdict.message;
@@ -112,7 +134,7 @@ class Predictor {
   const Question& question_;
   Inspector* cluster_;
   std::vector<policy::ExplainStep> look_ups_;
-  std::vector<std::string> assumptions_;
+  std::set<std::string> assumptions_;
 };
 
 }  // namespace

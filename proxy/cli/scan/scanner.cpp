@@ -1,14 +1,12 @@
 #include "proxy/cli/scan/scanner.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "codec/errors.h"
-#include "codec/messages/list_config_resources.h"
 #include "codec/messages/list_groups.h"
 #include "conf/text.h"
 #include "interceptors/scan.h"
@@ -16,6 +14,7 @@
 #include "proxy/cli/cluster/topics.h"
 #include "proxy/cli/output.h"
 #include "proxy/cli/progress.h"
+#include "proxy/client/groups.h"
 
 namespace topicgate::cli {
 namespace {
@@ -25,44 +24,38 @@ using policy::ResourceKind;
 
 class Scanner {
  public:
-  explicit Scanner(const conf::Settings& settings)
-      : policy_(*settings.policy), inspector_(settings) {}
+  Scanner(const conf::Settings& settings, const Arguments& arguments)
+      : policy_(*settings.policy), arguments_(arguments), inspector_(settings) {}
 
   ScanResult run() {
     list_groups();
     scan_topics();
-    list_configured_groups();
+    add_configured_groups();
     scan_groups();
     return std::move(result_);
   }
 
  private:
   void scan_topics() {
-    const TopicSizes sizes = list_topics(inspector_.bootstrap());
-    std::vector<std::string> names;
-    names.reserve(sizes.size());
-    for (const auto& [name, size] : sizes) names.push_back(name);
-    result_.topics = names.size();
-
-    Progress progress("topics", names.size());
-    describe_all(inspector_.bootstrap(), ResourceKind::topic, names,
-                 [&](const std::string& name, const policy::Fact& fact) {
-                   judge_topic(name, sizes.at(name), fact);
-                   progress.advance();
-                 });
+    const TopicSizes sizes = list_topics(inspector_.bootstrap(), arguments_.topics);
+    result_.topics = sizes.size();
+    Progress progress("Scanning topics", sizes.size());
+    describe_topics(inspector_.bootstrap(), sizes,
+                    [&](const std::string& name, const policy::Fact& fact) {
+                      judge_topic(name, sizes.at(name), fact);
+                      progress.advance();
+                    });
   }
 
   void judge_topic(const std::string& name, TopicSize size, const policy::Fact& fact) {
-    if (fact.error_code == codec::error::unknown_topic_or_partition) return;  // deleted meanwhile
     if (fact.error_code != 0) return unreadable("topic", name, fact);
     policy::Decision decision = policy::scan_topic(
         policy_, {name, size.partitions, size.replication_factor, fact}, inquiry_);
+    for (std::string& warning : decision.warnings)
+      result_.warnings.push_back({"topic", name, "warning", std::move(warning)});
     if (decision.outcome == policy::Outcome::unchanged) return;
-    std::vector<std::string> changes;
-    std::ranges::transform(decision.changes, std::back_inserter(changes), change_text);
     const bool is_refused = decision.outcome == policy::Outcome::refused;
-    std::string message =
-        is_refused ? decision.message : fmt::format("{}", fmt::join(changes, "; "));
+    std::string message = is_refused ? decision.message : changes_text(decision.changes);
     if (const auto group = streams_group_of(name)) {
       message += fmt::format(
           "; this looks like an internal topic of the Streams group {}, and the broker "
@@ -70,7 +63,7 @@ class Scanner {
           conf::excerpt(*group));
     }
     result_.findings.push_back({"topic", name, name_of(decision.outcome), std::move(message),
-                                std::move(decision.changes)});
+                                std::move(decision.changes), std::move(decision.violations)});
   }
 
   // Streams starts the names of internal topics with the application's id, which is the group's.
@@ -108,12 +101,8 @@ class Scanner {
   }
 
   // A group can have a config before it has ever had a member. Only this request finds those.
-  void list_configured_groups() {
-    constexpr auto api = codec::Api::list_config_resources;
-    if (inspector_.bootstrap().version_of(api).value_or(0) < 1) return;
-    const codec::ListConfigResourcesRequest request{
-        {static_cast<std::int8_t>(ResourceKind::group)}};
-    auto listed = inspector_.bootstrap().call(api, request);
+  void add_configured_groups() {
+    auto listed = list_configured_groups(inspector_.bootstrap());
     for (auto& resource : listed.config_resources)
       groups_.insert(std::move(resource.resource_name));
     if (listed.error_code == 0) return;
@@ -124,40 +113,38 @@ class Scanner {
   }
 
   void scan_groups() {
-    const auto dlq_by_group = read_dlq_names();
+    const auto dlq_by_group = read_dlqs();
     std::set<std::string> dlq_topics;
-    for (const auto& [group, topic] : dlq_by_group) dlq_topics.insert(topic);
+    for (const auto& [group, use] : dlq_by_group) dlq_topics.insert(use.topic);
     describe_all(inspector_.bootstrap(), ResourceKind::topic,
                  std::vector(dlq_topics.begin(), dlq_topics.end()),
                  [&](const std::string& name, policy::Fact fact) {
                    facts_[{Need::Kind::topic_configs, name}] = std::move(fact);
                  });
-    for (const auto& [group, topic] : dlq_by_group) {
+    for (const auto& [group, use] : dlq_by_group) {
       using Kind = policy::DlqFinding::Kind;
-      const auto verdict = policy::scan_dlq(policy_, {topic}, inquiry_);
+      const auto verdict = policy::scan_dlq(policy_, use, inquiry_);
       if (verdict.kind == Kind::unknown) unchecked("group", group, verdict.reason);
       if (verdict.kind == Kind::loses_records) {
         result_.findings.push_back(
             {"group", group, "loses_records",
-             fmt::format("DLQ {}: {}", conf::excerpt(topic), verdict.reason)});
+             fmt::format("DLQ {}: {}", conf::excerpt(use.topic), verdict.reason)});
       }
     }
   }
 
-  std::map<std::string, std::string> read_dlq_names() {
+  std::map<std::string, policy::DlqUse> read_dlqs() {
     groups_.erase("");  // old consumers' unnamed group, which cannot have a config
     result_.groups = groups_.size();
-    std::map<std::string, std::string> dlq_by_group;
-    Progress progress("groups", groups_.size());
+    std::map<std::string, policy::DlqUse> dlq_by_group;
+    Progress progress("Scanning groups", groups_.size());
     const auto read = [&](const std::string& group, const policy::Fact& fact) {
       progress.advance();
       // Before Kafka 4.0 groups have no configs, and asking for them is an invalid request.
       if (fact.error_code == codec::error::invalid_request) return;
       if (fact.error_code != 0) return unreadable("group", group, fact);
-      const auto config = fact.configs.find("errors.deadletterqueue.topic.name");
-      if (config == fact.configs.end() || !config->second.value) return;
-      const auto topic = conf::trim(*config->second.value);
-      if (!topic.empty()) dlq_by_group[group] = topic;
+      const auto use = dlq_use_of(fact);
+      if (use && arguments_.topics.takes(use->topic)) dlq_by_group[group] = *use;
     };
     describe_all(inspector_.bootstrap(), ResourceKind::group,
                  std::vector(groups_.begin(), groups_.end()), read);
@@ -173,20 +160,24 @@ class Scanner {
   }
 
   const policy::Policy& policy_;
+  const Arguments& arguments_;
   Inspector inspector_;
   std::set<std::string> groups_;
   std::set<std::string> streams_groups_;
   policy::Facts facts_{{{Need::Kind::cluster_configs, {}}, inspector_.broker_config()}};
-  const policy::Caller nobody_;
-  const policy::Inquiry inquiry_{.caller = nobody_,
+  const policy::Caller caller_ = arguments_.caller.value_or(policy::Caller{});
+  const policy::Inquiry inquiry_{.caller = caller_,
                                  .facts = facts_,
                                  .own_profile = &inspector_.profile(),
-                                 .caller_known = false};
+                                 .caller_known = arguments_.caller.has_value(),
+                                 .all_violations = true};
   ScanResult result_;
 };
 
 }  // namespace
 
-ScanResult scan_cluster(const conf::Settings& settings) { return Scanner(settings).run(); }
+ScanResult scan_cluster(const conf::Settings& settings, const Arguments& arguments) {
+  return Scanner(settings, arguments).run();
+}
 
 }  // namespace topicgate::cli

@@ -8,6 +8,7 @@
 
 #include "conf/settings.h"
 #include "interceptors/decision.h"
+#include "proxy/cli/arguments.h"
 
 namespace topicgate::cli {
 
@@ -17,15 +18,17 @@ struct Finding {
   std::string_view outcome;  // rewritten, refused, loses_records or unchecked
   std::string message;
   std::vector<policy::Change> changes;
+  std::vector<policy::Violation> violations;
 };
 
 struct ScanResult {
   std::size_t topics = 0;
   std::size_t groups = 0;
   std::vector<Finding> findings;
+  std::vector<Finding> warnings;  // of rules in audit mode and of exemptions; they fail no scan
 };
 
 // What cannot be read is a finding too. Throws if the connection to the cluster fails.
-[[nodiscard]] ScanResult scan_cluster(const conf::Settings& settings);
+[[nodiscard]] ScanResult scan_cluster(const conf::Settings& settings, const Arguments& arguments);
 
 }  // namespace topicgate::cli

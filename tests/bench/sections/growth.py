@@ -42,7 +42,7 @@ class _Exchange:
             return self.route.settled_cpu_seconds() - before
 
 
-def _creation(rig: Rig, topics: int, settings: dict | None = None) -> _Exchange:
+def creation(rig: Rig, topics: int, settings: dict | None = None) -> _Exchange:
     """A CreateTopics in which the policy changes every topic."""
     names = [f"team-{number}.events" for number in range(topics)]
     shape = {"num_partitions": 3, "replication_factor": 3}
@@ -56,14 +56,14 @@ def _creation(rig: Rig, topics: int, settings: dict | None = None) -> _Exchange:
 
 
 def _topics(rig: Rig, count: int) -> Work:
-    return _creation(rig, count).cpu_seconds
+    return creation(rig, count).cpu_seconds
 
 
 def _regexes(rig: Rig, count: int) -> Work:
     """None matches, so every topic is tried against all of them."""
     regexes = [rf"team-{number}\.(orders|payments)-[0-9]+" for number in range(count)]
     settings = {"classic.remote.storage.force.exclude.topic.regexes": regexes}
-    return _creation(rig, 100, settings).cpu_seconds
+    return creation(rig, 100, settings).cpu_seconds
 
 
 def _partitions(rig: Rig, count: int) -> Work:
@@ -97,7 +97,7 @@ def _connections(outer: Rig, count: int) -> Work:
     return work
 
 
-def _growth(plan: Plan, name: str, prepare: Callable[[Rig, int], Work], small: int) -> Figure:
+def growth_figure(plan: Plan, name: str, prepare: Callable[[Rig, int], Work], small: int) -> Figure:
     small = plan.scaled(small)
     title = f"{small:,} and {small * FACTOR:,} {name}"
     plan.show(f"{title}: preparing")
@@ -115,9 +115,9 @@ def measure_growth(plan: Plan) -> list[Table]:
     """Half the rounds, because linear and quadratic cost are far apart."""
     plan = plan.thinned(2)
     figures = [
-        _growth(plan, "topics in a CreateTopics", _topics, TOPICS),
-        _growth(plan, "partitions in a Metadata reply", _partitions, PARTITIONS),
-        _growth(plan, "regexes, on 100 topics", _regexes, REGEXES),
-        _growth(plan, "connections", _connections, CONNECTIONS),
+        growth_figure(plan, "topics in a CreateTopics", _topics, TOPICS),
+        growth_figure(plan, "partitions in a Metadata reply", _partitions, PARTITIONS),
+        growth_figure(plan, "regexes, on 100 topics", _regexes, REGEXES),
+        growth_figure(plan, "connections", _connections, CONNECTIONS),
     ]
     return [Table("Growth: CPU per unit", figures)]

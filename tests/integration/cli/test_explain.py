@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -17,8 +18,8 @@ def explain(topicgate):
 
 
 def test_a_rewrite_shows_the_steps_and_the_resulting_config(explain):
-    config = EXAMPLES / "inkless.properties"
-    result = explain("--config", config, "--topic", "a", "--set", "cleanup.policy=delete")
+    settings = {"classic.remote.storage.force.enable": True}
+    result = explain("--topic", "a", "--set", "cleanup.policy=delete", settings=settings)
     assert result["outcome"] == "rewritten"
     assert result["configs"] == {"cleanup.policy": "delete", "remote.storage.enable": "true"}
     assert (result["error_code"], result["message"]) == (0, None)
@@ -97,3 +98,27 @@ def test_names_and_values_stay_text(topicgate, explain):
     arguments = "--topic", odd, "--set", b"\xff=" + odd.encode()
     assert explain(*arguments)["configs"] == {"\ufffd": odd}
     assert topicgate("explain", *arguments).stdout.replace("\n", "").isprintable()
+
+
+def test_a_deletion_is_judged(explain):
+    settings = {
+        "rules": "a",
+        "rules.a.include.topic.regexes": "prod.*",
+        "rules.a.protect": "delete",
+    }
+    assert explain("--topic=other", "--delete-topic", settings=settings)["outcome"] == "unchanged"
+    result = explain("--topic=prod", "--delete-topic", settings=settings, status=1)
+    assert (result["error_code"], result["decided_by"]) == (44, ["rules.a"])
+
+
+def test_the_steps_show_what_an_expression_read(explain):
+    settings = {
+        "rules": "a",
+        "rules.a.require": 'config["min.insync.replicas"] < replication_factor',
+    }
+    request = "--topic=t", "--set=min.insync.replicas=7", "--replication-factor=5"
+    steps = " ".join(
+        step["reason"] for step in explain(*request, settings=settings, status=1)["steps"]
+    )
+    assert re.search(r"min.insync.replicas\W+7", steps), steps
+    assert re.search(r"replication_factor\W+5", steps), steps

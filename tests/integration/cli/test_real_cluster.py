@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harness import admin_requests
 from harness.kafka_security import password_of
 from harness.messages import Api
 from harness.proxy import Proxy
@@ -275,3 +276,55 @@ def test_the_brokers_certificate_is_verified(topicgate, kafka, authority):
     assert "certificate" in topicgate("check", "--cluster", settings=settings, status=1).stderr
     settings["upstream.ssl.ca.location"] = authority.certificate
     topicgate("check", "--cluster", settings=settings)
+
+
+def test_strict_validation_is_told_how_to_see_every_group(topicgate, direct, login):
+    strict = {"dlq.validation": "strict"}
+    assert (
+        "Fix: set upstream.lookups=own"
+        in topicgate("check", "--cluster", settings=direct | strict).stdout
+    )
+    strict["upstream.lookups"] = "own"
+    topicgate("check", "--cluster", "--strict", settings=direct | strict)
+    weak = login("SASL_PLAINTEXT", "PLAIN", "bob") | strict
+    assert (
+        "cannot tell which groups name a DLQ"
+        in topicgate("check", "--cluster", settings=weak, status=1).stdout
+    )
+
+
+def test_explain_and_scan_see_what_would_break_a_dlq_in_use(topicgate, direct, admin, name):
+    on = {f"{DLQ}.group.enable": "true"}
+    topics = {f"dlq.{name}": on, f"dlq.{name}.free": on}
+    create(admin, topics | {f"dlq.{name}.compacted": on | {"cleanup.policy": "compact"}})
+    set_dlq(admin, name, f"dlq.{name}")
+    set_dlq(admin, name + "b", f"dlq.{name}.compacted")
+    settings = direct | {"dlq.validation": "strict"}
+    question = "explain", "--cluster", "--delete-topic"
+    topicgate(*question, f"--topic=dlq.{name}.free", settings=settings)
+    refused = topicgate(*question, f"--topic=dlq.{name}", settings=settings, status=1)
+    assert f"The group '{name}' has the DLQ" in refused.stdout
+
+    topicgate("scan", f"--topic=dlq.{name}", settings=direct)
+    found = findings_of(
+        topicgate("scan", "--json", f"--topic=dlq.{name}.*", settings=direct, status=1), name
+    )
+    assert {group: finding["outcome"] for group, finding in found.items()} == {"b": "loses_records"}
+
+
+def test_a_feature_level_without_dlqs_is_named(topicgate, kafka, direct, admin, name):
+    def set_level(level: int) -> None:
+        port = kafka.nodes[1].ports["PLAINTEXT"]
+        assert admin_requests.set_feature(port, "share.version", level).error_code == 0
+        wait_until(lambda: admin_requests.feature_level(port, "share.version") == level)
+
+    create(admin, {f"dlq.{name}": {f"{DLQ}.group.enable": "true"}})
+    set_dlq(admin, name, f"dlq.{name}")
+    set_level(1)
+    try:
+        checked = topicgate("check", "--cluster", "--strict", settings=direct, status=1).stdout
+        scanned = topicgate("scan", f"--topic=dlq.{name}", settings=direct, status=1).stdout
+    finally:
+        set_level(2)
+    assert "the cluster is at share.version=1" in checked
+    assert "the cluster is at share.version=1" in scanned

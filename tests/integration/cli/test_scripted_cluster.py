@@ -208,3 +208,14 @@ def test_a_profile_is_replaced_whole_and_a_running_proxy_takes_it_up(topicgate, 
         save(3)
         proxy.wait_metric("config_reloads_total", result="success")
         assert client.call(Api.CreateTopics, 7, topics=[item]).topics[0].error_code == 0
+
+
+def test_a_rule_in_audit_mode_warns_and_fails_no_scan(topicgate, broker):
+    broker.state.topics["a"] = Topic()
+    rule = {"rules": "r", "rules.r.mode": "audit", "rules.r.at.least.partitions": 2}
+    report = json.loads(
+        topicgate("scan", "--json", settings={"bootstrap.servers": broker.address} | rule).stdout
+    )
+    (warning,) = report["warnings"]
+    assert (report["findings"], warning["resource"]) == ([], "a")
+    assert "rules.r" in warning["message"]

@@ -20,7 +20,16 @@ def test_the_version_is_the_projects(topicgate):
 
 def test_help_lists_commands_and_settings(topicgate):
     text = topicgate("--help").stdout
-    for word in "serve", "check", "explain", "scan", "--override", "bootstrap.servers":
+    for word in (
+        "serve",
+        "check",
+        "explain",
+        "test",
+        "scan",
+        "migrate",
+        "--override",
+        "bootstrap.servers",
+    ):
         assert f"  {word}" in text
     assert "--replication-factor" in topicgate("explain", "--help").stdout
 
@@ -45,6 +54,13 @@ def test_help_lists_commands_and_settings(topicgate):
         ("explain --topic a --delete b", "--delete requires --alter"),
         ("explain --group a --alter", "--alter requires --topic"),
         ("explain --topic a --alter --partitions 1", "excludes"),
+        ("explain --topic a --delete-topic --alter", "excludes"),
+        ("test", "PATH is required"),
+        ("test --junit a.yaml b.yaml", "needs the name of the XML file"),
+        ("migrate", "bootstrap.servers: is required"),
+        ("migrate --rate 0", "--rate: must be a whole number from 1"),
+        ("migrate --limit -1", "--limit: must be a whole number from 1"),
+        ("scan --topic *", "--topic: bad regex"),
         ("check --save a", "--save requires --cluster"),
         ("check --cluster --config a --save ./a", "would overwrite the --config file"),
         ("explain --topic a --set retention.ms", "--set: needs KEY=VALUE"),

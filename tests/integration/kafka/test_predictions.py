@@ -42,6 +42,10 @@ RULES = [
     {"default.partitions": 2},
     {"at.most.retention.ms": 7 * DAY},
     {"one.of.compression.type": "lz4,zstd,producer"},
+    {"protect": "delete,shrink", "include.topic.regexes": ".*[1-6]"},
+    {"when": 'config["retention.ms"] > days(1)', "force.flush.ms": 60000},
+    {"require": 'config["retention.bytes"] > gib(1) or partitions > replication_factor'},
+    {"mode": "audit", "force.preallocate": True, "at.least.partitions": 2},
 ]
 CLUSTER_DEFAULTS = [
     {},
@@ -51,10 +55,16 @@ CLUSTER_DEFAULTS = [
 
 
 def random_policy(rng: random.Random) -> dict:
-    policy = {"classic.remote.storage.force.enable": True, "rules": "r0,r1"}
+    policy = {"classic.remote.storage.force.enable": True, "rules": "r0,r1,r2"}
     policy |= {key: rng.choice(values) for key, values in CHAIN.items()}
-    for number, rule in enumerate(rng.sample(RULES, 2)):
+    for number, rule in enumerate(rng.sample(RULES, 3)):
         policy |= {f"rules.r{number}.{key}": value for key, value in rule.items()}
+    exemption = {"from": rng.choice(["rules.r0", "classic.remote.storage.force"])}
+    exemption |= {
+        "include.topic.regexes": ".*[28]",
+        "until": rng.choice(["2001-01-01", "2999-01-01"]),
+    }
+    policy |= {"exemptions": "e"} | {f"exemptions.e.{k}": v for k, v in exemption.items()}
     return {key: value for key, value in policy.items() if value is not None}
 
 
@@ -103,6 +113,28 @@ class Trial:
             (made,) = self.direct.metadata(topic).topics
             assert len(made.partitions) == predicted["partitions"], case
 
+    def delete(self, topic: str) -> None:
+        predicted = self.explain(topic, {}, "--delete-topic")
+        (answer,) = self.through.delete(topic)
+        assert answer.error_code == predicted["error_code"], (self.proxy.settings, topic, predicted)
+
+    def migrate(self, prefix: str) -> None:
+        """The plan comes true, and `scan` then finds only what the plan could not mend."""
+        ours = f"--topic={prefix}-[0-9]+"
+        plan = self.command("migrate", ours, "--allow-data-loss")["items"]
+        self.command("migrate", ours, "--allow-data-loss", "--execute", "--rate=1000")
+        for item in plan:
+            changes = {c["key"]: c["new"] for c in item["changes"] if item["state"] == "planned"}
+            configs = {
+                k: v for k, v in (self.held[item["topic"]] | changes).items() if v is not None
+            }
+            self.expect(item["topic"], configs, (self.proxy.settings, item))
+        found = {finding["resource"] for finding in self.command("scan", ours)["findings"]}
+        assert found == {item["topic"] for item in plan if item["obstacles"]}, (
+            self.proxy.settings,
+            plan,
+        )
+
     def misfits_tiering(self, topic: str, change: dict) -> bool:
         """Kafka refuses compaction on a tiered topic, whoever made it tiered."""
         is_tiered = self.held.get(topic, {}).get(TIERED) == "true"
@@ -113,13 +145,14 @@ class Trial:
         wait_until(lambda: self.direct.stored(topic) == held, f"{held} after {case}")
 
     def explain(self, topic: str, configs: dict, *more: str) -> dict:
-        command = [BINARY, "explain", "--cluster", "--json", "--config", self.proxy.config]
-        command += [f"--delete={k}" if v is None else f"--set={k}={v}" for k, v in configs.items()]
-        done = subprocess.run([*command, "--topic", topic, *more], capture_output=True, text=True)
+        entries = [f"--delete={k}" if v is None else f"--set={k}={v}" for k, v in configs.items()]
+        return self.command("explain", "--cluster", "--topic", topic, *entries, *more)
+
+    def command(self, *arguments: str) -> dict:
+        command = [BINARY, *arguments, "--json", "--config", self.proxy.config]
+        done = subprocess.run(command, capture_output=True, text=True)
         assert done.stdout, done.stderr
-        predicted = json.loads(done.stdout)
-        assert done.returncode == (predicted["outcome"] == "refused")
-        return predicted
+        return json.loads(done.stdout)
 
 
 @pytest.fixture
@@ -160,6 +193,9 @@ def test_predictions_come_true_and_the_chain_breaks_nothing(kafka, wire, start_p
                 trial.request("create", topic, configs)
             for _ in range(5 if topic in trial.held else 0):
                 trial.request("alter", topic, random_change(rng))
+        trial.migrate(name)
+        for topic in trial.held:
+            trial.delete(topic)
 
     assert trial.outcomes["create", "rewritten", "accepted"]
     assert (

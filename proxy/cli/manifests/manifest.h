@@ -1,0 +1,73 @@
+// What the files of a GitOps repository declare: topics, and test cases for the policy.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace topicgate::cli {
+
+struct Place {
+  std::size_t file = 0;  // the number that read_manifest was given
+  std::size_t line = 0;
+};
+
+struct DeclaredValue {
+  std::optional<std::string> text;  // in a case, null deletes the key or expects it to be absent
+  Place place;
+};
+
+// By topic config. "partitions" and "replication.factor" are kept apart from them.
+using DeclaredValues = std::map<std::string, DeclaredValue>;
+
+struct DeclaredRequest {
+  enum class Action : std::uint8_t { create, alter, remove, truncate };
+
+  Action action = Action::create;
+  std::string topic;
+  Place place;
+  DeclaredValues counts;
+  DeclaredValues configs;
+  std::vector<std::string> config_maps;  // Jikkou's configMapRefs, which may be in another file
+};
+
+struct Expectation {
+  std::string outcome;  // unchanged, rewritten, refused, or accepted for either of the first two
+  std::string message;  // a part of the refusal
+  std::string decided_by;
+  DeclaredValues configs;  // and counts, as the topic has them afterwards
+  Place place;
+};
+
+struct TestCase {
+  std::string name;
+  DeclaredRequest request;
+  std::optional<std::string> principal;
+  std::optional<std::string> client_id;
+  std::optional<DeclaredValues> before;  // what the topic sets, if the request is not a creation
+  Expectation expected;
+};
+
+struct Note {
+  Place place;
+  std::string text;
+};
+
+struct Manifest {
+  std::vector<DeclaredRequest> topics;
+  std::vector<TestCase> cases;
+  std::map<std::pair<std::string, std::size_t>, DeclaredValues> config_maps;  // by name and file
+  std::size_t skipped = 0;  // resources of other kinds, and topics that their tool ignores
+  std::vector<Note> warnings;
+  std::vector<Note> errors;
+};
+
+// Adds what one file declares. A resource with a mistake goes to `errors`, and the next is read.
+// Bad YAML ends the file.
+void read_manifest(std::string_view text, std::size_t file, Manifest& manifest);
+
+}  // namespace topicgate::cli

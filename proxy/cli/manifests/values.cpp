@@ -1,0 +1,83 @@
+// Config values and counts, as the text that the broker would be sent.
+#include "interceptors/kafka/values.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "conf/text.h"
+#include "interceptors/kafka/topic_keys.h"
+#include "proxy/cli/manifests/readers.h"
+
+namespace topicgate::cli {
+namespace {
+
+std::string as_kubernetes_reads(const std::string& text) {
+  const std::string word = conf::lower_case(text);
+  if (word == "yes" || word == "on") return "true";
+  if (word == "no" || word == "off") return "false";
+  constexpr double largest_exact = 0x1p53;
+  const auto number =
+      word.ends_with('d') || word.ends_with('f') ? std::nullopt : policy::parse_real(text);
+  const bool is_whole =
+      number && std::trunc(*number) == *number && std::abs(*number) <= largest_exact;
+  return is_whole ? std::to_string(static_cast<std::int64_t>(*number)) : text;
+}
+
+std::string scalar_text(const yaml::Field& field, Dialect dialect) {
+  const std::string& text = field.text();
+  if (!field.value->is_plain) return text;
+  std::string digits = text;
+  std::erase(digits, '_');
+  if (const auto number = conf::parse_integer(digits); number && !text.starts_with('_')) {
+    if (*number != 0 && digits[digits.find_first_not_of("+-")] == '0') {
+      field.refuse(
+          fmt::format("has the value {}, which YAML tools read as octal; remove the leading zero",
+                      conf::excerpt(text)));
+    }
+    return std::to_string(*number);
+  }
+  return dialect == Dialect::kubernetes ? as_kubernetes_reads(text) : text;
+}
+
+std::string config_text(const yaml::Field& field, Dialect dialect) {
+  if (field.value->kind != yaml::Node::Kind::sequence) return scalar_text(field, dialect);
+  std::vector<std::string> items;
+  for (const yaml::Field& item : field.items()) items.push_back(item.text());
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+}  // namespace
+
+DeclaredValues read_configs(const yaml::Mapping& configs, std::size_t file, Dialect dialect,
+                            Nulls nulls) {
+  DeclaredValues values;
+  for (const yaml::Field& field : configs.all()) {
+    DeclaredValue& value = values[std::string(field.name)];
+    value.place = {file, field.line};
+    if (!field.is_null() || nulls == Nulls::refused) value.text = config_text(field, dialect);
+  }
+  return values;
+}
+
+DeclaredValues read_counts(const yaml::Mapping& owner, std::size_t file, Dialect dialect) {
+  DeclaredValues counts;
+  const auto read = [&](std::string_view member, std::string_view key, std::int64_t most) {
+    const auto field = owner.find(member);
+    if (!field) return;
+    const auto count = conf::parse_integer(conf::trim(scalar_text(*field, dialect))).value_or(0);
+    if (count != -1 && (count < 1 || count > most)) {
+      field->refuse(fmt::format("must be a whole number from 1 to {}, or -1, but is {}", most,
+                                conf::excerpt(field->text())));
+    }
+    if (count != -1) counts[std::string(key)] = {std::to_string(count), {file, field->line}};
+  };
+  read("partitions", policy::keys::partitions, std::numeric_limits<std::int32_t>::max());
+  read("replicas", policy::keys::replication_factor, std::numeric_limits<std::int16_t>::max());
+  return counts;
+}
+
+}  // namespace topicgate::cli

@@ -1,0 +1,23 @@
+// Finds and reads the files that `topicgate test` is given.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "proxy/cli/manifests/manifest.h"
+
+namespace topicgate::cli {
+
+struct Suite {
+  std::vector<std::string> files;  // a Place has its file's position here
+  Manifest manifest;
+
+  // "FILE:LINE", or "FILE" for line 0.
+  [[nodiscard]] std::string where(Place place) const;
+};
+
+// A folder stands for the .yaml and .yml files below it, and "-" for stdin. A path that cannot be
+// read is among the manifest's errors.
+[[nodiscard]] Suite read_suite(const std::vector<std::string>& paths);
+
+}  // namespace topicgate::cli

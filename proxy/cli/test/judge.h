@@ -1,0 +1,34 @@
+// Puts each declared topic and each case to the policy, without a cluster.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interceptors/policy.h"
+#include "proxy/cli/question.h"
+#include "proxy/cli/test/files.h"
+
+namespace topicgate::cli {
+
+struct Remark {
+  Place place;
+  std::string message;
+  std::string setting;  // the one that is broken, if any
+};
+
+struct TestResult {
+  std::string_view kind;  // topic or case
+  std::string name;
+  Place place;
+  policy::Outcome outcome{};
+  std::vector<Remark> violations;  // empty: it has passed
+  std::vector<Remark> warnings;
+  std::vector<policy::Change> changes;
+};
+
+// In the order of the files and lines. `caller` counts wherever a case names none.
+[[nodiscard]] std::vector<TestResult> judge_suite(const policy::Policy& policy, const Suite& suite,
+                                                  const GivenCaller& caller);
+
+}  // namespace topicgate::cli

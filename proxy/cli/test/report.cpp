@@ -1,0 +1,89 @@
+#include "proxy/cli/test/report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "conf/text.h"
+#include "proxy/cli/output.h"
+
+namespace topicgate::cli {
+namespace {
+
+std::size_t count_of_kind(std::span<const TestResult> results, std::string_view kind) {
+  return static_cast<std::size_t>(std::ranges::count(results, kind, &TestResult::kind));
+}
+
+std::size_t count_failures(std::span<const TestResult> results) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      results, [](const TestResult& result) { return !result.violations.empty(); }));
+}
+
+Json placed_json(const Suite& suite, Place place) {
+  return {{"file", suite.files.at(place.file)},
+          {"line", place.line == 0 ? Json() : Json(place.line)}};
+}
+
+Json notes_json(const Suite& suite, const std::vector<Note>& notes) {
+  Json list = Json::array();
+  for (const Note& note : notes)
+    list.emplace_back(placed_json(suite, note.place))["message"] = note.text;
+  return list;
+}
+
+Json remarks_json(const Suite& suite, const std::vector<Remark>& remarks) {
+  Json list = Json::array();
+  for (const Remark& remark : remarks) {
+    Json& entry = list.emplace_back(placed_json(suite, remark.place));
+    entry["message"] = remark.message;
+    entry["setting"] = remark.setting.empty() ? Json() : Json(remark.setting);
+  }
+  return list;
+}
+
+}  // namespace
+
+void print_results(const Suite& suite, std::span<const TestResult> results) {
+  std::size_t warnings = suite.manifest.warnings.size();
+  for (const TestResult& result : results) {
+    const auto print = [&](std::string_view level, const Remark& remark) {
+      fmt::print("{}: {}: {} {}: {}\n", conf::printable(suite.where(remark.place)), level,
+                 result.kind, conf::excerpt(result.name), conf::printable(remark.message));
+    };
+    for (const Remark& violation : result.violations) print("error", violation);
+    for (const Remark& warning : result.warnings) print("warning", warning);
+    warnings += result.warnings.size();
+  }
+  const std::size_t errors = suite.manifest.errors.size();
+  fmt::print("Tested {} and {} in {}: {}, {}{}.\n",
+             counted(count_of_kind(results, "topic"), "topic"),
+             counted(count_of_kind(results, "case"), "case"), counted(suite.files.size(), "file"),
+             counted(count_failures(results), "failure"), counted(warnings, "warning"),
+             errors == 0 ? "" : ", " + counted(errors, "reading error"));
+}
+
+void print_results_as_json(const Suite& suite, std::span<const TestResult> results) {
+  Json list = Json::array();
+  for (const TestResult& result : results) {
+    Json& entry = list.emplace_back(placed_json(suite, result.place));
+    entry["kind"] = result.kind;
+    entry["name"] = result.name;
+    entry["passed"] = result.violations.empty();
+    entry["outcome"] = name_of(result.outcome);
+    entry["violations"] = remarks_json(suite, result.violations);
+    entry["warnings"] = remarks_json(suite, result.warnings);
+    entry["changes"] = changes_json(result.changes);
+  }
+  Json report{{"files", suite.files.size()},
+              {"topics", count_of_kind(results, "topic")},
+              {"cases", count_of_kind(results, "case")},
+              {"skipped", suite.manifest.skipped},
+              {"failures", count_failures(results)},
+              {"errors", notes_json(suite, suite.manifest.errors)},
+              {"warnings", notes_json(suite, suite.manifest.warnings)}};
+  report["results"] = std::move(list);
+  print_json(report);
+}
+
+}  // namespace topicgate::cli

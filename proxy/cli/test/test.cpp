@@ -1,0 +1,39 @@
+// `topicgate test`: the policy, applied to the topics and cases of a repository, without a cluster.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "conf/text.h"
+#include "proxy/cli/commands.h"
+#include "proxy/cli/replace_file.h"
+#include "proxy/cli/test/report.h"
+
+namespace topicgate::cli {
+
+int test(const conf::Settings& settings, const Arguments& arguments) {
+  const Suite suite = read_suite(arguments.paths);
+  const std::vector<TestResult> results = judge_suite(*settings.policy, suite, arguments.caller);
+  for (const auto& [level, notes] :
+       {std::pair{"warning", &suite.manifest.warnings}, {"error", &suite.manifest.errors}}) {
+    for (const Note& note : *notes) {
+      fmt::print(stderr, "{}: {}: {}\n", conf::printable(suite.where(note.place)), level,
+                 conf::printable(note.text));
+    }
+  }
+  if (results.empty() && suite.manifest.errors.empty())
+    fmt::print(stderr, "warning: the files declare no topic and no case\n");
+
+  if (arguments.json) {
+    print_results_as_json(suite, results);
+  } else {
+    print_results(suite, results);
+  }
+  if (!arguments.junit.empty()) replace_file(arguments.junit, junit_xml(suite, results));
+  if (!suite.manifest.errors.empty()) return exit_usage;
+  return std::ranges::all_of(results,
+                             [](const TestResult& result) { return result.violations.empty(); })
+             ? exit_ok
+             : exit_failure;
+}
+
+}  // namespace topicgate::cli
