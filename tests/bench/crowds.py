@@ -73,16 +73,16 @@ class Gathering:
         self._process.kill()
         self._process.__exit__(None, None, None)
 
+    def dismiss(self) -> None:
+        """It begins nothing new."""
+        self._process.stdin.close()
+
     def finish(self) -> Outcome:
-        output, _ = self._process.communicate(timeout=4 * PATIENCE)
-        if self._process.returncode != 0:
+        self.dismiss()
+        if self._process.wait(8 * PATIENCE) != 0:
             raise BenchError(f"{self.crowd} failed")
-        served, lost, p99, worst = output.split()
+        served, lost, p99, worst = self._process.stdout.read().split()
         return Outcome(int(served), int(lost), float(p99), float(worst))
-
-
-def canned(crowds: Iterable[Crowd]) -> dict[str, bytes]:
-    return {crowd.name: crowd.reply for crowd in crowds if crowd.reply}
 
 
 def _varint(number: int) -> bytes:
@@ -118,6 +118,16 @@ class Crowds:
             *(self.stalled(), self.slow_readers(), self.refreshers(), self.readers()),
             *(self.admins(), self.flood(), self.storm()),
         ]
+
+    def canned(self, crowds: Iterable[Crowd]) -> dict[tuple[str, int], bytes]:
+        """The broker's replies to these, and to the look-ups that topicgate makes in their name."""
+        brokers = response(Api.Metadata, 12, **self._cluster)
+        replies = {}
+        for crowd in crowds:
+            if crowd.reply:
+                replies[crowd.name, Api.Metadata] = brokers
+                replies[crowd.name, int.from_bytes(crowd.request[4:6])] = crowd.reply
+        return replies
 
     def healthy(self) -> Crowd:
         """One producer of small records, which waits for each reply."""

@@ -122,17 +122,20 @@ class Rig(contextlib.ExitStack):
         return next(self._ports)
 
     def broker(
-        self, port: int | None = None, canned: Mapping[str, bytes] | None = None, **options: object
+        self,
+        port: int | None = None,
+        canned: Mapping[tuple[str, int], bytes] | None = None,
+        **options: object,
     ) -> Route:
-        """The stand-in broker. `canned` holds, by client id, the frame that answers that client."""
+        """The stand-in broker. `canned` holds, the replies for a client id and an API."""
         port, ends, tls = port or self.free_port(), self._network.ends, Tls.BROKER in self._tls
         if tls:
             options["identity"] = self._identity
         if canned:
             folder = options["canned"] = self.folder / f"{port}.canned"
             folder.mkdir()
-            for client_id, reply in canned.items():
-                (folder / client_id).write_bytes(reply)
+            for (client_id, api), reply in canned.items():
+                (folder / f"{api:d}.{client_id}").write_bytes(reply)
         self._serve([*ends.enter, *wire("broker", host=ends.host, port=port, **options)], port)
         return Route(port, None, tls, ends.host, ends.enter)
 

@@ -51,7 +51,7 @@ def creation(rig: Rig, topics: int, settings: dict | None = None) -> _Exchange:
         Api.CreateTopics, 7, client_id="large", topics=[shape | {"name": name} for name in names]
     )
     reply = response(Api.CreateTopics, 7, topics=[{"name": name} for name in names])
-    proxy = rig.topicgate(rig.broker(canned={"large": reply}), settings)
+    proxy = rig.topicgate(rig.broker(canned={("large", Api.CreateTopics): reply}), settings)
     return _Exchange(proxy, frame, len(reply), "decisions_total", topics)
 
 
@@ -76,7 +76,7 @@ def _partitions(rig: Rig, count: int) -> Work:
     ]
     brokers = [{"node_id": 1, "host": "127.0.0.1", "port": port}]
     reply = response(Api.Metadata, 12, brokers=brokers, topics=topics)
-    proxy = rig.topicgate(rig.broker(port, {"large": reply}))
+    proxy = rig.topicgate(rig.broker(port, {("large", Api.Metadata): reply}))
     frame = request(Api.Metadata, 12, client_id="large", topics=None)
     return _Exchange(proxy, frame, len(reply), "endpoints_total", 1).cpu_seconds
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from bench.crowds import PAUSED, Crowd, Crowds, Gathering, canned
+from bench.crowds import PAUSED, Crowd, Crowds, Gathering
 from bench.figures import Figure, Table, Target, times
 from bench.memory_watch import MemoryWatch
 from bench.plan import Plan
@@ -41,7 +41,7 @@ def _prepare(plan: Plan, rig: Rig, scene: Scene) -> tuple[Route, Crowd, Crowd]:
     crowds = Crowds(plan.scaled, {"brokers": [{"node_id": 1, "host": "127.0.0.1", "port": port}]})
     crowd = scene.crowd(crowds)
     paused = {} if plan.quick else {"paused_client": PAUSED}
-    return rig.broker(port, canned([crowd]), **paused), crowds.healthy(), crowd
+    return rig.broker(port, crowds.canned([crowd]), **paused), crowds.healthy(), crowd
 
 
 def _visit(plan: Plan, scene: Scene, topicgate: bool) -> dict[str, float]:

@@ -45,12 +45,13 @@ void answer(Fd socket, const Broker& broker) {
     const int api = number_at(head.data(), 2);
     const std::string_view client = client_id_of({head.data(), head.size()});
     const auto canned = broker.canned.find(client);
-    if (canned != broker.canned.end() && api != api_versions) {
+    if (canned != broker.canned.end() && canned->second.contains(api)) {
+      const std::string_view frame = canned->second.at(api);
       if (client == broker.paused_client) std::this_thread::sleep_for(pause);
       ::setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &canned_send_buffer, sizeof(int));
-      std::string start = canned->second.substr(0, 8);
+      std::string start(frame.substr(0, 8));
       set_reply_id(start, id);
-      if (!link.send(start) || !link.send(std::string_view(canned->second).substr(8))) return;
+      if (!link.send(start) || !link.send(frame.substr(8))) return;
       continue;
     }
     // A load repeats one request, so the reply is made again only for another API or version.

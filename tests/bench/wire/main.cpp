@@ -65,8 +65,10 @@ Broker broker_from(const Options& options) {
     broker.tls = server_tls(path);
   }
   if (const std::string folder = options.text("canned"); !folder.empty()) {
+    // Each file is named API.CLIENT_ID.
     for (const auto& file : std::filesystem::directory_iterator(folder)) {
-      broker.canned[file.path().filename()] = content_of(file.path());
+      const std::string client = file.path().extension().string().substr(1);
+      broker.canned[client][std::stoi(file.path().stem())] = content_of(file.path());
     }
   }
   return broker;

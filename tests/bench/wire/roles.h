@@ -12,8 +12,8 @@ namespace wire {
 struct Broker {
   Address address;
   TlsContext tls;
-  // By client id, a whole frame that answers every request of that client but ApiVersions.
-  std::map<std::string, std::string, std::less<>> canned;
+  // By client id and API key, a whole frame that answers every such request.
+  std::map<std::string, std::map<int, std::string>, std::less<>> canned;
   // This one waits two seconds for each canned reply.
   std::string paused_client;
   // If set, all other clients are passed on to this port. Plaintext only.
