@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "interceptors/dlq/in_use.h"
 #include "interceptors/requests/requests.h"
+#include "interceptors/requests/rollout.h"
+#include "interceptors/rules/enforcement.h"
 #include "interceptors/storage/data_loss.h"
 
 namespace topicgate::policy {
@@ -12,13 +15,18 @@ ConfigEntry entry_for(const Change& change) {
   return {change.key, change.new_value, change.new_value ? Operation::set : Operation::remove};
 }
 
+ConfigChange request_for(const std::vector<Change>& changes, const ExistingTopic& topic) {
+  ConfigChange request{.name = std::string(topic.name)};
+  for (const Change& change : changes) {
+    if (!is_count(change.key)) request.configs.push_back(entry_for(change));
+  }
+  return request;
+}
+
 // Moves to `repair` the changes that cannot or may not be made, and gives their keys.
 std::vector<std::string> set_aside(const std::vector<Change>& changes, const ExistingTopic& topic,
                                    DecisionBuilder& builder, bool allow_data_loss, Repair& repair) {
-  ConfigChange whole{.name = std::string(topic.name)};
-  for (const Change& change : changes) {
-    if (!is_count(change.key)) whole.configs.push_back(entry_for(change));
-  }
+  const ConfigChange whole = request_for(changes, topic);
   ConfigChange rest = whole;
   std::erase_if(rest.configs, [](const ConfigEntry& entry) { return is_storage_key(entry.key); });
   TopicDraft changed(whole, builder, &topic.described);
@@ -47,19 +55,74 @@ std::vector<std::string> set_aside(const std::vector<Change>& changes, const Exi
   return keys;
 }
 
+// Judges only what the topic becomes. The policy itself chose the keys, so no ban applies to them.
+Decision judge_result(const Policy& policy, const ConfigChange& request, const ExistingTopic& topic,
+                      const Inquiry& inquiry) {
+  return decide_with_waivers(policy.options(), inquiry, topic.name, [&](DecisionBuilder& builder) {
+    TopicDraft changed(request, builder, &topic.described);
+    judge_result_by_rules(apply_rules(policy.stages().rules, changed), changed,
+                          [](std::string_view) { return false; });
+    guard_dlq_topic(changed);
+    return builder.finish(request.configs);
+  });
+}
+
+// Likewise for the changes that the policy refuses. Each is to blame if a refusal goes away without
+// it, and all are if there is no such one.
+std::vector<std::string> set_aside_refused(const Policy& policy, const std::vector<Change>& changes,
+                                           const ExistingTopic& topic, Inquiry inquiry,
+                                           Repair& repair) {
+  for (const Change& change : changes) inquiry.fixed_keys.push_back(change.key);
+  const auto refusals_of = [&](const std::vector<Change>& made) {
+    Decision decision = judge_result(policy, request_for(made, topic), topic, inquiry);
+    repair.needs.insert(repair.needs.end(), decision.needs.begin(), decision.needs.end());
+    return std::move(decision.violations);
+  };
+  const std::vector<Violation> refusals = refusals_of(changes);
+  if (refusals.empty()) return {};
+
+  std::vector<std::string> keys;
+  const auto blame = [&](const Change& change, const Violation& refusal) {
+    keys.push_back(change.key);
+    // The scan has reported the same refusal, as if the change were made.
+    std::erase_if(repair.unmendable,
+                  [&](const Violation& found) { return found.message == refusal.message; });
+    repair.unmendable.push_back({refusal.setting, change.key,
+                                 fmt::format("{} cannot be set to {}: {}", change.key,
+                                             change.new_value.value_or(""), refusal.message),
+                                 refusal.source});
+  };
+  for (const Change& change : changes) {
+    std::vector<Change> others = changes;
+    std::erase_if(others, [&](const Change& other) { return other.key == change.key; });
+    const std::vector<Violation> left = refusals_of(others);
+    const auto gone = std::ranges::find_if(refusals, [&](const Violation& refusal) {
+      return std::ranges::count(left, refusal.message, &Violation::message) == 0;
+    });
+    if (gone != refusals.end()) blame(change, *gone);
+  }
+  if (keys.empty()) {
+    for (const Change& change : changes) blame(change, refusals.front());
+  }
+  return keys;
+}
+
 }  // namespace
 
 Repair plan_repair(const Policy& policy, const ExistingTopic& topic, const Inquiry& inquiry,
                    bool allow_data_loss) {
   Inquiry thorough = inquiry;
   thorough.all_violations = true;
-  thorough.may_ask = false;
-  DecisionBuilder builder(policy.options(), thorough);
+  Inquiry at_hand = thorough;
+  at_hand.may_ask = false;
+  DecisionBuilder builder(policy.options(), at_hand);
   Decision decision = scan_topic(policy, topic, thorough);
   Repair repair{.unmendable = std::move(decision.violations)};
   // Other changes may depend on one that is set aside, as tiering does on the end of compaction.
-  for (;;) {
-    const auto keys = set_aside(decision.changes, topic, builder, allow_data_loss, repair);
+  while (!decision.changes.empty()) {
+    auto keys = set_aside(decision.changes, topic, builder, allow_data_loss, repair);
+    if (keys.empty()) keys = set_aside_refused(policy, decision.changes, topic, thorough, repair);
+    if (!repair.needs.empty()) return {.needs = std::move(repair.needs)};
     if (keys.empty()) break;
     thorough.fixed_keys.insert(thorough.fixed_keys.end(), keys.begin(), keys.end());
     decision = scan_topic(policy, topic, thorough);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <future>
 #include <span>
 #include <utility>
@@ -80,6 +81,11 @@ bool CredentialKeeper::stop(conf::Milliseconds patience) {
 }
 
 void CredentialKeeper::run() {
+  // A command may hold signals back. They must not end it through this thread instead.
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
   std::unique_lock lock(mutex_);
   while (!stopping_) {
     if (const Clock::time_point due = next_fetch_; waiting_.empty() && Clock::now() < due) {

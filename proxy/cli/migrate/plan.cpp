@@ -69,6 +69,9 @@ Plan Planner::plan_all() {
 }
 
 void Planner::replan(std::span<TopicPlan* const> topics) {
+  std::erase_if(facts_, [](const auto& fact) {
+    return fact.first.kind != policy::Need::Kind::cluster_configs;
+  });
   std::map<std::string, TopicPlan*> by_name;
   std::vector<std::string> names;
   for (TopicPlan* topic : topics) {
@@ -101,7 +104,7 @@ std::vector<BrokerVerdict> Planner::send(std::span<TopicPlan* const> topics, Eff
 }
 
 TopicPlan Planner::plan_topic(const std::string& name, TopicSize size,
-                              const policy::Fact& described) const {
+                              const policy::Fact& described) {
   TopicPlan plan{name};
   if (described.error_code != 0) {
     plan.obstacles.push_back({Obstacle::Kind::unchecked,
@@ -114,9 +117,16 @@ TopicPlan Planner::plan_topic(const std::string& name, TopicSize size,
                                 .facts = facts_,
                                 .own_profile = &cluster_.profile(),
                                 .caller_known = arguments_.caller.has_value()};
-  policy::Repair repair =
-      policy::plan_repair(policy_, {name, size.partitions, size.replication_factor, described},
-                          inquiry, arguments_.allow_data_loss);
+  policy::Repair repair;
+  do {
+    for (const policy::Need& need : repair.needs) {
+      if (!facts_.contains(need)) facts_[need] = cluster_.look_up(need);
+    }
+    repair =
+        policy::plan_repair(policy_, {name, size.partitions, size.replication_factor, described},
+                            inquiry, arguments_.allow_data_loss);
+  } while (!repair.needs.empty());
+  facts_.erase({policy::Need::Kind::topic_replicas, name});
   plan.entries = std::move(repair.entries);
   plan.changes = std::move(repair.changes);
   if (!plan.entries.empty()) plan.state = TopicPlan::State::planned;

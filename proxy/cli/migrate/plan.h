@@ -60,7 +60,7 @@ class Planner {
 
  private:
   [[nodiscard]] TopicPlan plan_topic(const std::string& name, TopicSize size,
-                                     const policy::Fact& described) const;
+                                     const policy::Fact& described);
 
   const policy::Policy& policy_;
   Inspector& cluster_;

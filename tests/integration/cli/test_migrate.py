@@ -195,6 +195,58 @@ def test_a_run_that_is_stopped_has_a_record_for_every_change(broker, how):
     assert f"Stopped with {1000 - len(records)} topics still to change" in report
 
 
+def test_a_signal_during_a_change_waits_for_its_record_also_with_a_login(tmp_path):
+    (tmp_path / "password").write_text("secret")
+    settings = TIERING | {
+        "upstream.security.protocol": "SASL_PLAINTEXT",
+        "upstream.sasl.mechanism": "PLAIN",
+        "upstream.sasl.username": "operator",
+        "upstream.sasl.password.file": tmp_path / "password",
+    }
+
+    def stop(request) -> None:
+        if not request.body.validate_only:
+            process.terminate()
+
+    with ScriptedBroker(users={"operator": "secret"}) as broker:
+        broker.state.topics = {f"t{number:02}": Topic() for number in range(20)}
+        broker.probe_hooks[Api.IncrementalAlterConfigs] = stop
+        settings["bootstrap.servers"] = broker.address
+        arguments = [f"--override={key}={value}" for key, value in settings.items()]
+        with running(BINARY, "migrate", "--execute", *arguments, stdout=subprocess.PIPE) as process:
+            records = records_in(process.communicate(timeout=PATIENCE)[0].decode())
+        assert process.returncode == 1
+        assert [record["resource"] for record in records] == changes_sent(broker) != []
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "forced", "verb", "demand"),
+    [
+        (
+            "min.insync.replicas",
+            "1",
+            2,
+            "require",
+            'config["min.insync.replicas"] < replication_factor',
+        ),
+        ("retention.ms", "-1", 1000, "protect", "shrink"),
+    ],
+)
+def test_no_change_breaks_another_rule(topicgate, broker, key, before, forced, verb, demand):
+    broker.state.topics = {"a": Topic({key: before}, replication_factor=2)}
+    settings = {"bootstrap.servers": broker.address, "rules": "r,guard"} | {
+        f"rules.r.force.{key}": forced,
+        "rules.r.force.segment.ms": 600000,
+        f"rules.guard.{verb}": demand,
+    }
+    arguments = "migrate", "--execute", "--allow-data-loss", "--json"
+    (item,) = json.loads(topicgate(*arguments, settings=settings, status=1).stdout)["items"]
+    assert [change["key"] for change in item["changes"]] == ["segment.ms"]
+    (obstacle,) = item["obstacles"]
+    assert (obstacle["kind"], obstacle["cause"]) == ("cannot_mend", f"rules.guard.{verb}")
+    assert obstacle["message"].startswith(f"{key} cannot be set to {forced}: ")
+
+
 def test_a_change_whose_answer_is_lost_is_recorded_too(topicgate, broker):
     def hang_up(request) -> None:
         if not request.body.validate_only:

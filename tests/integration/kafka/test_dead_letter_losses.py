@@ -153,6 +153,19 @@ def test_the_dead_letter_is_saved_with_the_proxy_and_lost_without(
     assert_loses_a_record(kafka, lost)
 
 
+@pytest.mark.parametrize(("key", "forced"), [("max.message.bytes", 200), (ENABLE, "false")])
+def test_migrate_does_not_break_it_either(kafka, group_for, topicgate, key, forced):
+    group = group_for()
+    settings = STRICT | {"bootstrap.servers": kafka.bootstrap, "rules": "r"}
+    settings[f"rules.r.force.{key}"] = forced
+    arguments = "migrate", "--execute", "--allow-data-loss", f"--topic={group.dlq}"
+    done = topicgate(*arguments, settings=settings, status=1)
+    assert done.stdout == ""
+    assert "Cannot be mended (dlq.validation): 1 topic" in done.stderr
+    group.reject(kafka.bootstrap)
+    assert group.dead_letters() == ["poison"]
+
+
 def test_share_groups_keep_the_feature_level_that_has_dlqs(kafka, group_for, proxy, share_version):
     group = group_for()
     for version in 0, 1, 2:
