@@ -142,6 +142,12 @@ class Librdkafka:
             _only(self.admin.create_acls([AclBinding(*acl)]))
             wait_until(lambda acl=acl: self.admin.describe_acls(AclBindingFilter(*acl)).result())
 
+    def revoke_all(self, user: str) -> None:
+        anything = (ResourceType.ANY, None, ResourcePatternType.ANY, f"User:{user}", None)
+        acls = AclBindingFilter(*anything, AclOperation.ANY, AclPermissionType.ANY)
+        _only(self.admin.delete_acls([acls]))
+        wait_until(lambda: not self.admin.describe_acls(acls).result())
+
     # Records
 
     def produce(self, topic: str, values: Iterable[str], config: dict | None = None) -> None:

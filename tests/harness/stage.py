@@ -60,6 +60,7 @@ class Stage:
         letters = random.SystemRandom().choices(string.ascii_lowercase, k=10)
         self.team = _TEAM_PREFIXES.get(recipe, "") + "".join(letters)
         self.direct = Librdkafka(cluster.bootstrap)
+        self.direct.revoke_all("alice")  # what earlier tests gave her
         self.allow("topic", self.team)
         self.allow("group", self.team)
         self.direct.allow("topicgate", "broker", "kafka-cluster", "DESCRIBE", "DESCRIBE_CONFIGS")

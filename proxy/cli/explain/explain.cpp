@@ -46,15 +46,16 @@ Json prediction_json(const Prediction& prediction, bool audit_only) {
   for (const policy::ExplainStep& step : decision.steps) {
     steps.push_back({{"name", step.name}, {"matched", step.matched}, {"reason", step.reason}});
   }
+  const bool is_refused = decision.outcome == Outcome::refused;
   return {
       {"outcome", name_of(decision.outcome)},
       {"mode", audit_only ? "audit" : "enforce"},
       {"configs", resulting_configs(decision)},
       {"deleted", deleted_keys(decision)},
-      {"partitions", decision.partitions},
-      {"replication_factor", decision.replication_factor},
+      {"partitions", is_refused ? -1 : decision.partitions},
+      {"replication_factor", is_refused ? -1 : decision.replication_factor},
       {"error_code", decision.error_code},
-      {"message", decision.outcome == Outcome::refused ? Json(decision.message) : Json()},
+      {"message", is_refused ? Json(decision.message) : Json()},
       {"broker", broker_json(prediction.broker)},
       {"decided_by", decision.decided_by},
       {"changes", changes_json(decision.changes)},

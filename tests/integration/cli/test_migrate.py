@@ -139,7 +139,7 @@ def test_a_change_that_drops_data_needs_leave(command, admin, name, key, before,
     wait_until(lambda: admin.stored(name) == configs | {"segment.ms": "600000"})
 
     command("migrate", "--execute", "--allow-data-loss", policy=policy)
-    wait_until(lambda: admin.stored(name)[key] == forced)
+    wait_until(lambda: admin.stored(name).get(key) == forced)
     command("scan", policy=policy)
 
 

@@ -228,7 +228,7 @@ def test_client_certificates_stay_required_until_the_restart_that_drops_them(
     }
     proxy = start(server_identity.settings("listener") | trust)
     proxy.reload(dict.fromkeys(trust) | DENY_BAD)
-    assert "restart" in proxy.wait_log("listener.ssl.client.auth")
+    assert "restart" in proxy.wait_log("listener.ssl.client.auth has changed")
     client = connect(proxy, tls=authority.client_context(authority.client()))
     assert create(client, "bad").error_code == 44
     with pytest.raises((EOFError, OSError)):
