@@ -10,7 +10,7 @@
 
 #include "conf/entry.h"
 #include "conf/text.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 #include "interceptors/regex/translate.h"
 
 namespace topicgate::conf {

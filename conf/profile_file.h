@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/profile.h"
+#include "interceptors/model/profile.h"
 
 namespace topicgate::conf {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "conf/entry.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 
 namespace topicgate::conf {
 

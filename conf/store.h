@@ -11,7 +11,7 @@
 #include "conf/table.h"
 #include "conf/text.h"
 #include "conf/value.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 
 namespace topicgate::conf {
 

@@ -9,7 +9,7 @@
 #include "conf/address.h"
 #include "conf/entry.h"
 #include "conf/table.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 
 namespace topicgate::conf {
 

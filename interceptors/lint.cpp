@@ -10,7 +10,7 @@
 #include "interceptors/kafka/values.h"
 #include "interceptors/lint/contradictions.h"
 #include "interceptors/rules/condition.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

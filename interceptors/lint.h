@@ -1,9 +1,8 @@
 // What is wrong with a set of options, as far as it can be told without a cluster.
 #pragma once
 
-#include "interceptors/options.h"
-#include "interceptors/remarks.h"
-#include "interceptors/rules/value_lint.h"
+#include "interceptors/model/lint_report.h"
+#include "interceptors/model/options.h"
 
 namespace topicgate::policy {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "interceptors/requests/requests.h"
 #include "interceptors/requests/rollout.h"
 

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/decision.h"
-#include "interceptors/inquiry.h"
-#include "interceptors/item.h"
-#include "interceptors/profile.h"
+#include "interceptors/model/decision.h"
+#include "interceptors/model/inquiry.h"
+#include "interceptors/model/item.h"
+#include "interceptors/model/profile.h"
 
 namespace topicgate::policy {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "interceptors/chain/topic_view.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 #include "interceptors/storage/inkless.h"
 
 namespace topicgate::policy {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "interceptors/kafka/errors.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "interceptors/core/waivers.h"
-#include "interceptors/decision.h"
-#include "interceptors/inquiry.h"
-#include "interceptors/options.h"
+#include "interceptors/model/decision.h"
+#include "interceptors/model/inquiry.h"
+#include "interceptors/model/options.h"
 
 namespace topicgate::policy {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "interceptors/kafka/lists.h"
+#include "interceptors/core/lists.h"
 #include "interceptors/kafka/topic_keys.h"
 
 namespace topicgate::policy {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/inquiry.h"
-#include "interceptors/options.h"
+#include "interceptors/model/inquiry.h"
+#include "interceptors/model/options.h"
 
 namespace topicgate::policy {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "interceptors/core/lists.h"
 #include "interceptors/dlq/delivery.h"
-#include "interceptors/kafka/lists.h"
 #include "interceptors/kafka/values.h"
 
 namespace topicgate::policy {

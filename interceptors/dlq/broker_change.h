@@ -1,8 +1,8 @@
 // What a change to the brokers' configs makes of the facts that dead letters depend on.
 #pragma once
 
-#include "interceptors/item.h"
-#include "interceptors/profile.h"
+#include "interceptors/model/item.h"
+#include "interceptors/model/profile.h"
 
 namespace topicgate::policy {
 

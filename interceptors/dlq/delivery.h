@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "interceptors/kafka/topic_keys.h"
-#include "interceptors/profile.h"
+#include "interceptors/model/profile.h"
 
 namespace topicgate::policy {
 

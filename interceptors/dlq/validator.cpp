@@ -7,7 +7,7 @@
 #include "interceptors/dlq/dlq_keys.h"
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

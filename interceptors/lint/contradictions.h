@@ -1,7 +1,7 @@
 // Finds rules that can never be met, by themselves or together.
 #pragma once
 
-#include "interceptors/remarks.h"
+#include "interceptors/model/lint_report.h"
 #include "interceptors/rules/rule_set.h"
 
 namespace topicgate::policy {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 
 namespace topicgate::policy {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "interceptors/regex/error.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 

@@ -12,7 +12,7 @@
 #include "interceptors/requests/requests.h"
 #include "interceptors/rules/enforcement.h"
 #include "interceptors/storage/storage.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

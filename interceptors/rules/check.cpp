@@ -2,7 +2,7 @@
 
 #include "interceptors/kafka/errors.h"
 #include "interceptors/kafka/overrides.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 

@@ -10,7 +10,7 @@
 
 #include "interceptors/core/topic_draft.h"
 #include "interceptors/kafka/topic_keys.h"
-#include "interceptors/remarks.h"
+#include "interceptors/model/lint_report.h"
 
 namespace topicgate::policy {
 

@@ -3,7 +3,7 @@
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/rules/topic_variables.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/audit/audit.h"
 #include "proxy/cluster/own_profile.h"
 #include "proxy/credentials/identities.h"

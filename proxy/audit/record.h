@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "codec/api.h"
-#include "interceptors/decision.h"
+#include "interceptors/model/decision.h"
 
 namespace topicgate {
 

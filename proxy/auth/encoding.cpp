@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 #include "proxy/auth/crypto.h"
 
 namespace topicgate {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "conf/text.h"
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 #include "proxy/auth/crypto.h"
 #include "proxy/auth/encoding.h"
 

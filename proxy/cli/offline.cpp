@@ -3,7 +3,7 @@
 #include "codec/errors.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/cli/question.h"
 
 namespace topicgate::cli {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/decision.h"
+#include "interceptors/model/decision.h"
 
 namespace topicgate::cli {
 

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "codec/messages/describe_configs.h"
-#include "interceptors/facts.h"
-#include "interceptors/item.h"
+#include "interceptors/model/facts.h"
+#include "interceptors/model/item.h"
 
 namespace topicgate {
 

@@ -8,7 +8,7 @@
 
 #include "codec/messages/describe_configs.h"
 #include "codec/messages/list_config_resources.h"
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 
 namespace topicgate {
 

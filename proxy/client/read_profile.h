@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "codec/messages/metadata.h"
-#include "interceptors/profile.h"
+#include "interceptors/model/profile.h"
 #include "proxy/client/cluster_client.h"
 
 namespace topicgate {

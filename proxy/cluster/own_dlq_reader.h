@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "conf/settings.h"
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 #include "proxy/observe/log.h"
 
 namespace topicgate {

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/profile.h"
+#include "interceptors/model/profile.h"
 #include "proxy/observe/log.h"
 
 namespace topicgate {

@@ -1,6 +1,6 @@
 #include "proxy/handlers/apis.h"
 
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/handlers/handlers.h"
 #include "proxy/handlers/login/lent_login.h"
 

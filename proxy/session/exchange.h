@@ -19,7 +19,7 @@
 
 #include "codec/frame.h"
 #include "codec/reply_rewriter.h"
-#include "interceptors/item.h"
+#include "interceptors/model/item.h"
 #include "proxy/session/session_state.h"
 #include "proxy/session/task.h"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "conf/text.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/cli/check/mismatches.h"
 
 namespace topicgate::cli {

@@ -5,7 +5,7 @@
 
 #include "conf/profile_file.h"
 #include "interceptors/dlq/delivery.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/cli/check/mismatches.h"
 #include "proxy/cli/cluster/topics.h"
 #include "proxy/client/groups.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conf/settings.h"
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 #include "proxy/cli/cluster/inspector.h"
 
 namespace topicgate::cli {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "interceptors/lint/samples.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/cli/check/mismatches.h"
 #include "proxy/cli/cluster/requests.h"
 #include "proxy/cli/question.h"

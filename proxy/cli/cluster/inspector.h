@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conf/settings.h"
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 #include "proxy/client/describe.h"
 #include "proxy/client/read_profile.h"
 #include "proxy/credentials/keeper.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "interceptors/item.h"
+#include "interceptors/model/item.h"
 #include "proxy/cli/cluster/inspector.h"
 
 namespace topicgate::cli {

@@ -7,7 +7,7 @@
 #include "codec/errors.h"
 #include "codec/messages/list_config_resources.h"
 #include "codec/messages/metadata.h"
-#include "interceptors/item.h"
+#include "interceptors/model/item.h"
 #include "proxy/cli/output.h"
 
 namespace topicgate::cli {

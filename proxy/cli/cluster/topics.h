@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 #include "proxy/client/cluster_client.h"
 #include "proxy/client/describe.h"
 

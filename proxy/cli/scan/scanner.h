@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conf/settings.h"
-#include "interceptors/decision.h"
+#include "interceptors/model/decision.h"
 #include "proxy/cli/arguments.h"
 
 namespace topicgate::cli {

@@ -10,7 +10,7 @@
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/topic_names.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/lint.h"
+#include "interceptors/rules/value_lint.h"
 #include "proxy/cli/offline.h"
 
 namespace topicgate::cli {

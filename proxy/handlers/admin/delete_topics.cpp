@@ -6,7 +6,7 @@
 #include <set>
 
 #include "codec/summary.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/handlers/admin/item_request.h"
 #include "proxy/handlers/handlers.h"
 #include "proxy/handlers/shared/own_request.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "proxy/handlers/services.h"
 #include "proxy/handlers/shared/own_request.h"
 

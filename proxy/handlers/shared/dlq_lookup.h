@@ -1,6 +1,6 @@
 #pragma once
 
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 #include "proxy/session/exchange.h"
 
 namespace topicgate {

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "codec/errors.h"
-#include "interceptors/item.h"
-#include "interceptors/options.h"
+#include "interceptors/model/item.h"
+#include "interceptors/model/options.h"
 #include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
 #include "proxy/handlers/services.h"

@@ -2,7 +2,7 @@
 #include "conf/profile_file.h"
 
 #include "conf/file.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "tests/unit/conf/loading.h"
 
 namespace topicgate::conf {

@@ -1,6 +1,6 @@
 // The file, the variables and the overrides.
 #include "conf/file.h"
-#include "interceptors/options.h"
+#include "interceptors/model/options.h"
 #include "tests/unit/conf/loading.h"
 
 namespace topicgate::conf {

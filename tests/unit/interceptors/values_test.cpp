@@ -1,6 +1,6 @@
 #include "interceptors/kafka/values.h"
 
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 #include "tests/unit/interceptors/support.h"
 
 namespace topicgate::policy::test {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/facts.h"
+#include "interceptors/model/facts.h"
 
 namespace topicgate::policy {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "interceptors/item.h"
+#include "interceptors/model/item.h"
 
 namespace topicgate::policy {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "interceptors/facts.h"
-#include "interceptors/item.h"
-#include "interceptors/profile.h"
+#include "interceptors/model/facts.h"
+#include "interceptors/model/item.h"
+#include "interceptors/model/profile.h"
 
 namespace topicgate::policy {
 

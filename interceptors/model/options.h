@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "interceptors/expression.h"
-#include "interceptors/profile.h"
-#include "interceptors/regex.h"
+#include "interceptors/expression/expression.h"
+#include "interceptors/model/profile.h"
+#include "interceptors/regex/regex.h"
 
 namespace topicgate::policy {
 

@@ -1,4 +1,4 @@
-#include "interceptors/expression.h"
+#include "interceptors/expression/expression.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

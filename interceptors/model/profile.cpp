@@ -1,4 +1,4 @@
-#include "interceptors/profile.h"
+#include "interceptors/model/profile.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "interceptors/kafka/lists.h"
+#include "interceptors/core/lists.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

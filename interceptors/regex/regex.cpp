@@ -1,4 +1,4 @@
-#include "interceptors/regex.h"
+#include "interceptors/regex/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -8,7 +8,7 @@
 #include <new>
 
 #include "interceptors/regex/translate.h"
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {

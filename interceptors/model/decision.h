@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "interceptors/facts.h"
-#include "interceptors/item.h"
+#include "interceptors/model/facts.h"
+#include "interceptors/model/item.h"
 
 namespace topicgate::policy {
 

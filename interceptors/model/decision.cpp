@@ -1,11 +1,11 @@
-#include "interceptors/decision.h"
+#include "interceptors/model/decision.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cstddef>
 
-#include "interceptors/text.h"
+#include "interceptors/text/utf8.h"
 
 namespace topicgate::policy {
 namespace {
