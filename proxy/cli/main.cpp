@@ -7,8 +7,8 @@
 
 #include "conf/load.h"
 #include "conf/text.h"
-#include "proxy/cli/arguments.h"
-#include "proxy/cli/commands.h"
+#include "proxy/cli/shared/arguments.h"
+#include "proxy/cli/shared/commands.h"
 #include "proxy/server/serve.h"
 
 namespace topicgate::cli {

@@ -13,7 +13,6 @@ manifests_dep = declare_dependency(
 
 # The root meson.build links these, so that the program is build/topicgate.
 cli_sources = files(
-  'arguments.cpp',
   'check/broker_mismatches.cpp',
   'check/check.cpp',
   'check/cluster_mismatches.cpp',
@@ -27,12 +26,14 @@ cli_sources = files(
   'migrate/execution.cpp',
   'migrate/migrate.cpp',
   'migrate/plan.cpp',
-  'offline.cpp',
-  'output.cpp',
-  'question.cpp',
-  'replace_file.cpp',
   'scan/scan.cpp',
   'scan/scanner.cpp',
+  'shared/arguments.cpp',
+  'shared/offline.cpp',
+  'shared/output.cpp',
+  'shared/question.cpp',
+  'shared/replace_file.cpp',
+  'shared/topic_filter.cpp',
   'test/files.cpp',
   'test/judge.cpp',
   'test/junit.cpp',

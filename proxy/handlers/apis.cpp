@@ -1,8 +1,11 @@
 #include "proxy/handlers/apis.h"
 
 #include "interceptors/model/options.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/admin/handlers.h"
+#include "proxy/handlers/auto_creation/handlers.h"
+#include "proxy/handlers/login/handlers.h"
 #include "proxy/handlers/login/lent_login.h"
+#include "proxy/handlers/routing/handlers.h"
 
 namespace topicgate {
 namespace {

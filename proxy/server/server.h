@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "proxy/admin/admin_server.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/server/listeners.h"
 #include "proxy/server/reloader.h"
 #include "proxy/server/worker.h"

@@ -10,9 +10,9 @@
 #include "conf/profile_file.h"
 #include "conf/text.h"
 #include "proxy/cli/check/mismatches.h"
-#include "proxy/cli/commands.h"
-#include "proxy/cli/output.h"
-#include "proxy/cli/replace_file.h"
+#include "proxy/cli/shared/commands.h"
+#include "proxy/cli/shared/output.h"
+#include "proxy/cli/shared/replace_file.h"
 #include "proxy/credentials/identities.h"
 #include "proxy/credentials/source.h"
 

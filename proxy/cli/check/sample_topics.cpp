@@ -8,7 +8,7 @@
 #include "interceptors/model/options.h"
 #include "proxy/cli/check/mismatches.h"
 #include "proxy/cli/cluster/requests.h"
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
 
 namespace topicgate::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "codec/messages/list_config_resources.h"
 #include "codec/messages/metadata.h"
 #include "interceptors/model/item.h"
-#include "proxy/cli/output.h"
+#include "proxy/cli/shared/output.h"
 
 namespace topicgate::cli {
 namespace {
@@ -72,13 +72,6 @@ TopicSizes list_all_topics(ClusterClient& client) {
 }
 
 }  // namespace
-
-bool TopicFilter::takes(const std::string& topic) const {
-  const policy::Match match = regex ? regex->match(topic) : policy::Match::yes;
-  if (match == policy::Match::gave_up)
-    throw std::runtime_error("--topic: the regex reaches its limits on the name " + topic);
-  return match == policy::Match::yes;
-}
 
 TopicSizes list_topics(ClusterClient& client, const TopicFilter& filter) {
   TopicSizes sizes = list_all_topics(client);

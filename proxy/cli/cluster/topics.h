@@ -3,12 +3,11 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 
-#include "interceptors/regex/regex.h"
+#include "proxy/cli/shared/topic_filter.h"
 #include "proxy/client/cluster_client.h"
 #include "proxy/client/describe.h"
 
@@ -28,14 +27,6 @@ class BrokenTopicList : public std::runtime_error {
       : std::runtime_error(cause), is_certain(certain) {}
 
   bool is_certain;  // false: the login may just lack the right to see any topic
-};
-
-// The value of --topic. Without a regex it takes every topic.
-struct TopicFilter {
-  std::optional<policy::Regex> regex;
-
-  // Throws if the regex reaches its limits on this name.
-  [[nodiscard]] bool takes(const std::string& topic) const;
 };
 
 // The topics that the login may describe. Throws BrokenTopicList and ClientError.

@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "proxy/cli/commands.h"
 #include "proxy/cli/explain/prediction.h"
-#include "proxy/cli/output.h"
+#include "proxy/cli/shared/commands.h"
+#include "proxy/cli/shared/output.h"
 
 namespace topicgate::cli {
 namespace {

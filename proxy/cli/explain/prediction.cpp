@@ -6,7 +6,7 @@
 
 #include "codec/errors.h"
 #include "conf/profile_file.h"
-#include "proxy/cli/offline.h"
+#include "proxy/cli/shared/offline.h"
 
 namespace topicgate::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "conf/settings.h"
 #include "proxy/cli/cluster/requests.h"
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
 
 namespace topicgate::cli {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "proxy/cli/progress.h"
+#include "proxy/cli/shared/progress.h"
 
 namespace topicgate::cli {
 namespace {

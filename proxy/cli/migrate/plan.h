@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "interceptors/repair.h"
-#include "proxy/cli/arguments.h"
 #include "proxy/cli/cluster/inspector.h"
 #include "proxy/cli/cluster/requests.h"
 #include "proxy/cli/cluster/topics.h"
+#include "proxy/cli/shared/arguments.h"
 
 namespace topicgate::cli {
 

@@ -7,9 +7,9 @@
 #include <set>
 #include <span>
 
-#include "proxy/cli/commands.h"
-#include "proxy/cli/output.h"
 #include "proxy/cli/scan/scanner.h"
+#include "proxy/cli/shared/commands.h"
+#include "proxy/cli/shared/output.h"
 
 namespace topicgate::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include "interceptors/scan.h"
 #include "proxy/cli/cluster/inspector.h"
 #include "proxy/cli/cluster/topics.h"
-#include "proxy/cli/output.h"
-#include "proxy/cli/progress.h"
+#include "proxy/cli/shared/output.h"
+#include "proxy/cli/shared/progress.h"
 #include "proxy/client/groups.h"
 
 namespace topicgate::cli {

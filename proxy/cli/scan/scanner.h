@@ -8,7 +8,7 @@
 
 #include "conf/settings.h"
 #include "interceptors/model/decision.h"
-#include "proxy/cli/arguments.h"
+#include "proxy/cli/shared/arguments.h"
 
 namespace topicgate::cli {
 

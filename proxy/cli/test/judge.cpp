@@ -11,7 +11,7 @@
 #include "interceptors/kafka/topic_names.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/rules/value_lint.h"
-#include "proxy/cli/offline.h"
+#include "proxy/cli/shared/offline.h"
 
 namespace topicgate::cli {
 namespace {

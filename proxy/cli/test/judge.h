@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "interceptors/policy.h"
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
 #include "proxy/cli/test/files.h"
 
 namespace topicgate::cli {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "conf/text.h"
-#include "proxy/cli/output.h"
+#include "proxy/cli/shared/output.h"
 
 namespace topicgate::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "conf/text.h"
-#include "proxy/cli/commands.h"
-#include "proxy/cli/replace_file.h"
+#include "proxy/cli/shared/commands.h"
+#include "proxy/cli/shared/replace_file.h"
 #include "proxy/cli/test/report.h"
 
 namespace topicgate::cli {

@@ -1,8 +1,8 @@
 #include "codec/messages/alter_configs.h"
 
 #include "proxy/audit/secrets.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/handlers.h"
 
 namespace topicgate {
 namespace {

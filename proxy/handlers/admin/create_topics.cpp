@@ -1,9 +1,9 @@
 
 #include "codec/messages/create_topics.h"
 
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/handlers.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 
 namespace topicgate {
 namespace {

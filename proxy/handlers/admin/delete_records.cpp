@@ -1,7 +1,7 @@
 #include "codec/messages/delete_records.h"
 
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/handlers.h"
 
 namespace topicgate {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "codec/summary.h"
 #include "interceptors/model/options.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/handlers.h"
 #include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {

@@ -3,7 +3,7 @@
 #include "codec/describe_configs_rewriter.h"
 #include "codec/errors.h"
 #include "proxy/client/describe.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/shared/lookup.h"
 
 namespace topicgate {

@@ -1,6 +1,6 @@
 // An Envelope wraps any admin request, under any principal. Only brokers have cause to send one.
 #include "codec/errors.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/shared/review.h"
 
 namespace topicgate {

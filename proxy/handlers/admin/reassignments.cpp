@@ -1,6 +1,6 @@
 #include "codec/messages/alter_partition_reassignments.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/handlers.h"
 
 namespace topicgate {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "codec/summary.h"
 #include "proxy/audit/recorded_items.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/shared/review.h"
 
 namespace topicgate {

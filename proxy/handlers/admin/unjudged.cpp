@@ -3,8 +3,8 @@
 
 #include <tuple>
 
-#include "proxy/handlers/handlers.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/admin/handlers.h"
+#include "proxy/handlers/services/services.h"
 
 namespace topicgate {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "codec/errors.h"
 #include "proxy/audit/details.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/admin/handlers.h"
 #include "proxy/handlers/shared/review.h"
 
 namespace topicgate {

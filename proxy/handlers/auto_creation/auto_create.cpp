@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "interceptors/model/options.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {

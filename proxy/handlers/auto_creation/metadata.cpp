@@ -8,7 +8,7 @@
 #include "codec/errors.h"
 #include "codec/metadata_rewriter.h"
 #include "proxy/handlers/auto_creation/auto_create.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/auto_creation/handlers.h"
 #include "proxy/session/zone.h"
 
 namespace topicgate {

@@ -6,7 +6,7 @@
 
 #include "codec/messages/create_topics.h"
 #include "proxy/handlers/admin/item_request.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {

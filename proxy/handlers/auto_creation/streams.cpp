@@ -7,9 +7,9 @@
 #include <set>
 
 #include "codec/errors.h"
+#include "proxy/handlers/auto_creation/handlers.h"
 #include "proxy/handlers/auto_creation/own_creation.h"
 #include "proxy/handlers/auto_creation/streams_topology.h"
-#include "proxy/handlers/handlers.h"
 #include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {

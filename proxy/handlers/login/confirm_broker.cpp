@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "proxy/handlers/handlers.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/login/handlers.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/lookup.h"
 
 namespace topicgate {

@@ -10,9 +10,9 @@
 #include "proxy/auth/sasl_client.h"
 #include "proxy/credentials/identities.h"
 #include "proxy/credentials/keeper.h"
-#include "proxy/handlers/handlers.h"
 #include "proxy/handlers/login/confirm_broker.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/login/handlers.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/own_request.h"
 
 namespace topicgate {

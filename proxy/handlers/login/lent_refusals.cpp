@@ -6,8 +6,8 @@
 #include "codec/messages/create_delegation_token.h"
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
-#include "proxy/handlers/handlers.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/login/handlers.h"
+#include "proxy/handlers/services/services.h"
 
 namespace topicgate {
 

@@ -5,9 +5,9 @@
 #include "codec/messages/sasl_authenticate.h"
 #include "codec/messages/sasl_handshake.h"
 #include "conf/text.h"
-#include "proxy/handlers/handlers.h"
 #include "proxy/handlers/login/confirm_broker.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/login/handlers.h"
+#include "proxy/handlers/services/services.h"
 
 namespace topicgate {
 namespace {

@@ -1,5 +1,5 @@
 #include "codec/errors.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/routing/handlers.h"
 
 namespace topicgate {
 

@@ -3,7 +3,7 @@
 #include "codec/messages/find_coordinator.h"
 
 #include "codec/addresses.h"
-#include "proxy/handlers/handlers.h"
+#include "proxy/handlers/routing/handlers.h"
 
 namespace topicgate {
 namespace {

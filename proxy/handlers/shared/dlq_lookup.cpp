@@ -4,7 +4,7 @@
 
 #include "codec/errors.h"
 #include "proxy/client/groups.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/lookup.h"
 #include "proxy/handlers/shared/own_request.h"
 

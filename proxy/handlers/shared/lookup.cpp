@@ -8,7 +8,7 @@
 #include "interceptors/model/options.h"
 #include "proxy/client/describe.h"
 #include "proxy/cluster/broker_list.h"
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 #include "proxy/handlers/shared/dlq_lookup.h"
 #include "proxy/handlers/shared/own_request.h"
 

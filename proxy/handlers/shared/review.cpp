@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "proxy/handlers/services.h"
+#include "proxy/handlers/services/services.h"
 
 namespace topicgate {
 namespace {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "proxy/handlers/auto_creation/creation_backoff.h"
-#include "proxy/handlers/auto_creation/refused_names.h"
+#include "proxy/handlers/services/creation_backoff.h"
+#include "proxy/handlers/services/refused_names.h"
 
 namespace topicgate {
 namespace {

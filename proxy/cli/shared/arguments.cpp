@@ -1,4 +1,4 @@
-#include "proxy/cli/arguments.h"
+#include "proxy/cli/shared/arguments.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

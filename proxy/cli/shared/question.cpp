@@ -1,4 +1,4 @@
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
 
 namespace topicgate::cli {
 

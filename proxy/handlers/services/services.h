@@ -5,9 +5,9 @@
 #include "proxy/audit/audit.h"
 #include "proxy/cluster/own_dlq_reader.h"
 #include "proxy/cluster/own_profile.h"
-#include "proxy/handlers/auto_creation/creation_backoff.h"
-#include "proxy/handlers/auto_creation/refused_names.h"
-#include "proxy/handlers/login/login_lengths.h"
+#include "proxy/handlers/services/creation_backoff.h"
+#include "proxy/handlers/services/login_lengths.h"
+#include "proxy/handlers/services/refused_names.h"
 #include "proxy/observe/log.h"
 
 namespace topicgate {

@@ -1,4 +1,4 @@
-#include "proxy/cli/replace_file.h"
+#include "proxy/cli/shared/replace_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

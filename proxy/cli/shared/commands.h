@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/settings.h"
-#include "proxy/cli/arguments.h"
+#include "proxy/cli/shared/arguments.h"
 
 namespace topicgate::cli {
 

@@ -1,10 +1,10 @@
-#include "proxy/cli/offline.h"
+#include "proxy/cli/shared/offline.h"
 
 #include "codec/errors.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
 #include "interceptors/model/options.h"
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
 
 namespace topicgate::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "proxy/cli/output.h"
+#include "proxy/cli/shared/output.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "proxy/handlers/auto_creation/refused_names.h"
+#include "proxy/handlers/services/refused_names.h"
 
 #include <iterator>
 

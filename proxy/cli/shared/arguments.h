@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "conf/load.h"
-#include "proxy/cli/cluster/topics.h"
-#include "proxy/cli/question.h"
+#include "proxy/cli/shared/question.h"
+#include "proxy/cli/shared/topic_filter.h"
 
 namespace topicgate::cli {
 
