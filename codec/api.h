@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "codec/api_table.h"
+#include "codec/known_apis.h"
 
 namespace topicgate::codec {
 
@@ -52,7 +52,7 @@ enum class Api : std::int16_t {
 };
 
 constexpr std::int16_t highest_api_key = 94;
-static_assert(api_table.size() == highest_api_key + 1);
+static_assert(known_apis.size() == highest_api_key + 1);
 
 constexpr bool is_known(Api api) {
   const auto key = static_cast<std::int16_t>(api);
@@ -60,13 +60,13 @@ constexpr bool is_known(Api api) {
 }
 
 constexpr std::string_view name_of(Api api) {
-  return is_known(api) ? api_table[static_cast<std::size_t>(api)].name : "unknown";
+  return is_known(api) ? known_apis[static_cast<std::size_t>(api)].name : "unknown";
 }
 
 // False for an unknown key.
 constexpr bool is_flexible(Api api, std::int16_t version) {
   if (!is_known(api)) return false;
-  const auto first = api_table[static_cast<std::size_t>(api)].first_flexible_version;
+  const auto first = known_apis[static_cast<std::size_t>(api)].first_flexible_version;
   return first != never_flexible && version >= first;
 }
 

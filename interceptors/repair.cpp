@@ -42,7 +42,7 @@ std::vector<std::string> set_aside(const std::vector<Change>& changes, const Exi
                                      : storage_obstacle(change.key, value, before_storage_keys);
     const auto loss = std::ranges::find(losses, change.key, &DataLoss::key);
     if (!obstacle.empty()) {
-      repair.unmendable.push_back(
+      repair.unfixable.push_back(
           {change.setting, change.key,
            fmt::format("{} cannot be set to {}: {}.", change.key, value, obstacle), change.source});
     } else if (loss != losses.end()) {
@@ -85,12 +85,12 @@ std::vector<std::string> set_aside_refused(const Policy& policy, const std::vect
   const auto blame = [&](const Change& change, const Violation& refusal) {
     keys.push_back(change.key);
     // The scan has reported the same refusal, as if the change were made.
-    std::erase_if(repair.unmendable,
+    std::erase_if(repair.unfixable,
                   [&](const Violation& found) { return found.message == refusal.message; });
-    repair.unmendable.push_back({refusal.setting, change.key,
-                                 fmt::format("{} cannot be set to {}: {}", change.key,
-                                             change.new_value.value_or(""), refusal.message),
-                                 refusal.source});
+    repair.unfixable.push_back({refusal.setting, change.key,
+                                fmt::format("{} cannot be set to {}: {}", change.key,
+                                            change.new_value.value_or(""), refusal.message),
+                                refusal.source});
   };
   for (const Change& change : changes) {
     std::vector<Change> others = changes;
@@ -117,7 +117,7 @@ Repair plan_repair(const Policy& policy, const ExistingTopic& topic, const Inqui
   at_hand.may_ask = false;
   DecisionBuilder builder(policy.options(), at_hand);
   Decision decision = scan_topic(policy, topic, thorough);
-  Repair repair{.unmendable = std::move(decision.violations)};
+  Repair repair{.unfixable = std::move(decision.violations)};
   // Other changes may depend on one that is set aside, as tiering does on the end of compaction.
   while (!decision.changes.empty()) {
     auto keys = set_aside(decision.changes, topic, builder, allow_data_loss, repair);

@@ -12,7 +12,7 @@ struct Repair {
   std::vector<ConfigEntry> entries;   // for IncrementalAlterConfigs
   std::vector<Change> changes;        // the same, with their causes
   std::vector<Violation> drops_data;  // changes that were left out for that reason
-  std::vector<Violation> unmendable;  // limits, counts, and changes that would be refused
+  std::vector<Violation> unfixable;   // limits, counts, and changes that would be refused
 };
 
 // Once `entries` are applied, a scan finds nothing but what the two lists name. No change

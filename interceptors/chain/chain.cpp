@@ -21,10 +21,10 @@ bool is_active(const Chain& chain) {
 }
 
 TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic, Moment moment) {
-  if (const auto setting = interceptor.disabled_by(); !setting.empty()) return passes(setting);
+  if (const auto setting = interceptor.disabled_by(); !setting.empty()) return no_match(setting);
   const TopicMatch by_name = interceptor.match_name(topic.name());
   if (by_name.match == Match::no) return by_name;
-  if (topic.builder().waives(interceptor.traits().name)) return passes({});
+  if (topic.builder().waives(interceptor.traits().name)) return no_match({});
   // A new topic that asks for the forced value gets it, whatever the cluster's defaults are.
   const Interceptor::Traits& traits = interceptor.traits();
   const bool settled = topic.is_new() && same_value(traits.forced_key, topic.own(traits.forced_key),

@@ -23,19 +23,19 @@ class ClassicRemoteStorageForce final : public Interceptor {
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     // The topic's own keys come first, as they cost no look-up.
-    if (is_true(topic.own(keys::diskless))) return passes("the topic is diskless");
-    if (topic.compacted()) return passes("the topic is compacted");
-    return topic.diskless() ? passes("the topic is diskless") : matches();
+    if (is_true(topic.own(keys::diskless))) return no_match("the topic is diskless");
+    if (topic.compacted()) return no_match("the topic is compacted");
+    return topic.diskless() ? no_match("the topic is diskless") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
-    if (is_system_topic(name)) return passes("it is a system topic");
+    if (is_system_topic(name)) return no_match("it is a system topic");
     const auto [match, regex] = match_any(options_.classic_exclude, name);
     if (match == Match::gave_up) {
       return gives_up("classic.remote.storage.force.exclude.topic.regexes");
     }
     if (match == Match::yes) {
-      return passes("the name matches classic.remote.storage.force.exclude.topic.regexes", regex);
+      return no_match("the name matches classic.remote.storage.force.exclude.topic.regexes", regex);
     }
     return matches("the topic is not diskless, compacted or excluded");
   }

@@ -23,11 +23,11 @@ class DisklessFallback final : public Interceptor {
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
     const bool opts_out = same_value(keys::diskless, topic.own(keys::diskless), "false");
-    return opts_out ? matches() : passes("the topic does not ask for diskless.enable=false");
+    return opts_out ? matches() : no_match("the topic does not ask for diskless.enable=false");
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
-    if (is_system_topic(name)) return passes("it is a system topic");
+    if (is_system_topic(name)) return no_match("it is a system topic");
     return matches("the topic asks for diskless.enable=false");
   }
 

@@ -28,15 +28,15 @@ class DisklessForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    return topic.compacted() ? passes("the topic is compacted") : matches();
+    return topic.compacted() ? no_match("the topic is compacted") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
-    if (is_reserved_name(name)) return passes("the name starts with __");
+    if (is_reserved_name(name)) return no_match("the name starts with __");
     const auto [match, regex] = match_any(options_.diskless_include, name);
     if (match == Match::gave_up) return gives_up("diskless.force.include.topic.regexes");
     if (match == Match::no) {
-      return passes("the name matches none of diskless.force.include.topic.regexes");
+      return no_match("the name matches none of diskless.force.include.topic.regexes");
     }
     return matches("the name matches diskless.force.include.topic.regexes", regex);
   }

@@ -32,7 +32,7 @@ bool may_act(const Interceptor& interceptor, TopicDraft& topic) {
          may_turn_on(topic, traits.undone_by) || may_lose(topic, traits.also_keeps, "true") ||
          (traits.acts_when_compaction_ends && may_end_compaction(topic)) ||
          (traits.refuses_compaction && topic.touches(keys::cleanup_policy)) ||
-         (traits.forced_key == keys::remote_storage && may_unsettle_retention(topic) &&
+         (traits.forced_key == keys::remote_storage && may_affect_local_retention(topic) &&
           topic.is_describable());
 }
 
@@ -88,7 +88,7 @@ void keep_forced_keys(const Chain& chain, TopicDraft& topic, bool migrates) {
     if (builder.skips(traits.name)) continue;
     if (!may_act(*link, topic)) {
       if (migrates) continue;
-      report_match(*link, passes("the change cannot affect a key that it forces"), builder);
+      report_match(*link, no_match("the change cannot affect a key that it forces"), builder);
     } else if (builder.waives(traits.name)) {
       continue;
     } else if (!migrates && traits.acts_when_compaction_ends && ends_compaction(topic)) {

@@ -22,7 +22,7 @@ struct TopicMatch {
                                         const Regex* regex = nullptr) {
   return {Match::yes, reason, regex};
 }
-[[nodiscard]] inline TopicMatch passes(std::string_view reason, const Regex* regex = nullptr) {
+[[nodiscard]] inline TopicMatch no_match(std::string_view reason, const Regex* regex = nullptr) {
   return {Match::no, reason, regex};
 }
 [[nodiscard]] inline TopicMatch gives_up(std::string_view setting) {

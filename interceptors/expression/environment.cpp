@@ -57,9 +57,9 @@ void push_value(lua_State* lua, const VariableValue& value) {
   }
 }
 
-// The Reading is the first upvalue of the calling function.
+// The VariableAccess is the first upvalue of the calling function.
 int push_variable(lua_State* lua, Variable variable, std::string_view key) {
-  auto& reading = *static_cast<Reading*>(lua_touserdata(lua, lua_upvalueindex(1)));
+  auto& reading = *static_cast<VariableAccess*>(lua_touserdata(lua, lua_upvalueindex(1)));
   try {
     reading.value = reading.variables->read(variable, key);
     reading.stopped = !reading.value;
@@ -141,7 +141,7 @@ std::set<std::string_view> global_names() {
   return names;
 }
 
-void push_environment(lua_State* lua, Reading& reading) {
+void push_environment(lua_State* lua, VariableAccess& reading) {
   limit_text_methods(lua);
   lua_pushlightuserdata(lua, &reading);
   lua_newtable(lua);

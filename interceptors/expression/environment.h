@@ -15,7 +15,7 @@
 namespace topicgate::policy {
 
 // Where the environment reads its variables during one evaluation.
-struct Reading {
+struct VariableAccess {
   Variables* variables = nullptr;
   std::optional<VariableValue> value;  // the last one, on its way into Lua
   bool stopped = false;
@@ -24,6 +24,6 @@ struct Reading {
 [[nodiscard]] std::set<std::string_view> global_names();
 
 // Call it in protected mode. `reading` must outlive `lua`.
-void push_environment(lua_State* lua, Reading& reading);
+void push_environment(lua_State* lua, VariableAccess& reading);
 
 }  // namespace topicgate::policy

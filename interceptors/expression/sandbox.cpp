@@ -36,7 +36,7 @@ Sandbox::Sandbox() : lua_(lua_newstate(allocate, this), lua_close) {
   if (!lua_) throw std::bad_alloc();
   lua_pushlightuserdata(lua_.get(), &reading_);
   call_protected(lua_.get(), [](lua_State* lua) {
-    push_environment(lua, *static_cast<Reading*>(lua_touserdata(lua, 1)));
+    push_environment(lua, *static_cast<VariableAccess*>(lua_touserdata(lua, 1)));
     return 1;
   });
   environment_ = keep();

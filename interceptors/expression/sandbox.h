@@ -47,7 +47,7 @@ class Sandbox {
   std::string take_error();
 
   std::optional<Budget> budget_;  // only while an expression runs
-  Reading reading_;
+  VariableAccess reading_;
   std::unique_ptr<lua_State, decltype(&lua_close)> lua_;
   int environment_ = LUA_NOREF;
   std::unordered_map<std::uint64_t, int> functions_;

@@ -29,10 +29,11 @@ std::optional<Breach> find_breach(const Checks& checks, std::string_view key,
 }
 
 // Holds what `rule` demands against what `other`, which may be the same rule, allows.
-class Comparison {
+class RuleComparison {
  public:
   // `where` ends each message.
-  Comparison(const Rule& rule, const CompiledRule& other, std::string where, LintReport& problems)
+  RuleComparison(const Rule& rule, const CompiledRule& other, std::string where,
+                 LintReport& problems)
       : rule_(rule),
         other_(other.rule),
         others_checks_(other.checks),
@@ -164,8 +165,8 @@ void compare_pairs(const RuleSet& rules, const std::vector<SampledRule>& sampled
     }
     const std::string where = fmt::format(" (both rules cover topics such as '{}')", *topic);
     const std::size_t warnings_kept = std::max(problems.warnings.size(), max_remarks);
-    Comparison(rules[later].rule, rules[earlier], where, problems).run();
-    Comparison(rules[earlier].rule, rules[later], where, problems).run();
+    RuleComparison(rules[later].rule, rules[earlier], where, problems).run();
+    RuleComparison(rules[earlier].rule, rules[later], where, problems).run();
     if (problems.warnings.size() > warnings_kept) problems.warnings.resize(warnings_kept);
   }
   if (pairs.complete) return;
@@ -181,7 +182,7 @@ void lint_contradictions(const RuleSet& rules, const Options& options, LintRepor
   const Chain chain = make_chain(options);
   std::vector<SampledRule> sampled;
   for (const CompiledRule& rule : rules) {
-    Comparison(rule.rule, rule, {}, problems).run();
+    RuleComparison(rule.rule, rule, {}, problems).run();
     compare_with_chain(sampled.emplace_back(rule.rule), chain, options, problems);
   }
   compare_pairs(rules, sampled, options, problems);

@@ -18,14 +18,14 @@ std::string show_value(std::string_view key, std::string_view value, bool is_inh
 
 }  // namespace
 
-void Limit::judge(TopicDraft& topic, const LeftToChain& left_to_chain) const {
+void LimitCheck::judge(TopicDraft& topic, const LeftToChain& left_to_chain) const {
   for (const FixedCount& fixed : topic.fixed_counts(key())) {
     const std::string count = std::to_string(fixed.count);
     const auto demand = breach(count);
     if (demand && left_to_chain(key())) return;
     const auto before = demand ? topic.count_before(key(), fixed) : std::nullopt;
     if (before && is_no_worse(fixed.count, *before)) continue;
-    pronounce(show_value(key(), count), demand, topic);
+    report_result(show_value(key(), count), demand, topic);
     if (demand) return;
   }
   if (topic.is_unknown(key())) {
@@ -37,12 +37,12 @@ void Limit::judge(TopicDraft& topic, const LeftToChain& left_to_chain) const {
 }
 
 // A topic that the policy tiers gets its local retention last.
-void Limit::judge_result(TopicDraft& topic, const LeftToChain& /*left_to_chain*/) const {
+void LimitCheck::judge_result(TopicDraft& topic, const LeftToChain& /*left_to_chain*/) const {
   if (!total_retention_key(key()) || !is_at_stake(topic)) return;
   judge_value(topic, [](std::string_view) { return false; });
 }
 
-bool Limit::is_at_stake(TopicDraft& topic) const {
+bool LimitCheck::is_at_stake(TopicDraft& topic) const {
   if (topic.touches(key())) {
     // A value that passes needs no look-up to tell whether it is new.
     const auto own = topic.own(key());
@@ -54,7 +54,7 @@ bool Limit::is_at_stake(TopicDraft& topic) const {
          follows_total_retention(key(), topic.value(key()).value_or(""));
 }
 
-void Limit::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) const {
+void LimitCheck::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) const {
   std::string_view judged = key();
   auto value = topic.value(judged);
   const bool follows = value && follows_total() && follows_total_retention(key(), *value);
@@ -73,12 +73,12 @@ void Limit::judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) con
     return;
   }
   const std::string shown = show_value(judged, *value, !topic.own(judged));
-  pronounce(follows ? fmt::format("{}=-2 follows {}, and {}", key(), judged, shown) : shown, demand,
-            topic);
+  report_result(follows ? fmt::format("{}=-2 follows {}, and {}", key(), judged, shown) : shown,
+                demand, topic);
 }
 
-void Limit::pronounce(std::string_view shown, const std::optional<std::string>& demand,
-                      TopicDraft& topic) const {
+void LimitCheck::report_result(std::string_view shown, const std::optional<std::string>& demand,
+                               TopicDraft& topic) const {
   if (demand) {
     refuse(fmt::format("{} {}", shown, excerpt(*demand, max_demand_bytes)), topic);
   } else if (topic.builder().explaining()) {

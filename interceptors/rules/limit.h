@@ -7,7 +7,7 @@ namespace topicgate::policy {
 
 // A topic is judged by its own value, or else by the one that it inherits. A value that an
 // existing topic has already stands, also if it breaks the limit.
-class Limit : public Check {
+class LimitCheck : public Check {
  public:
   using Check::Check;
 
@@ -26,8 +26,8 @@ class Limit : public Check {
   [[nodiscard]] bool is_at_stake(TopicDraft& topic) const;
   void judge_value(TopicDraft& topic, const LeftToChain& left_to_chain) const;
   // `shown` is the subject of the sentence: the key, its value and where that comes from.
-  void pronounce(std::string_view shown, const std::optional<std::string>& demand,
-                 TopicDraft& topic) const;
+  void report_result(std::string_view shown, const std::optional<std::string>& demand,
+                     TopicDraft& topic) const;
 };
 
 }  // namespace topicgate::policy

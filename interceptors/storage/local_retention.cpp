@@ -115,7 +115,7 @@ const Change* edit_turning_on(std::string_view key, TopicDraft& topic) {
 
 }  // namespace
 
-bool may_unsettle_retention(TopicDraft& topic) {
+bool may_affect_local_retention(TopicDraft& topic) {
   return std::ranges::any_of(dimensions, [&topic](const Dimension& dimension) {
     if (topic.touches(dimension.local) && topic.own(dimension.local) != follow_total) return true;
     if (topic.touches(dimension.copy_lag) && integer_of(topic.own(dimension.copy_lag)) > 0)
@@ -136,7 +136,8 @@ void fit_local_retention(TopicDraft& topic, bool migrates) {
     tiered_by = origin_of(*start);
   } else if (const Forced* forced = topic.forced(keys::remote_storage);
              forced != nullptr && is_true(forced->value) &&
-             (topic.is_new() || migrates || may_unsettle_retention(topic)) && is_tiered(topic)) {
+             (topic.is_new() || migrates || may_affect_local_retention(topic)) &&
+             is_tiered(topic)) {
     tiered_by = forced->origin;
   }
   const bool starts = start != nullptr;

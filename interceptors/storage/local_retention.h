@@ -12,7 +12,7 @@ namespace topicgate::policy {
 
 // Whether a change could leave a tiered topic with a local retention to put back or to clamp. It
 // needs no fact.
-[[nodiscard]] bool may_unsettle_retention(TopicDraft& topic);
+[[nodiscard]] bool may_affect_local_retention(TopicDraft& topic);
 
 // Supplies the operator's local retention, and replaces one that does not fit with -2, which
 // stands for the total. With `migrates`, a topic that was tiered earlier gets it too.

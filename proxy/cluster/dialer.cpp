@@ -99,11 +99,11 @@ void Dialer::check_next_host() try {
     const auto on_answer = [this, index](bool answered) { on_checked(index, answered); };
     switch (
         context_.discovery.check(hosts_[index], on_own_loop(*this, context_.mailbox, on_answer))) {
-      case ServerChecks::Outlook::answers:
+      case ServerChecks::Status::answers:
         return on_checked(index, true);
-      case ServerChecks::Outlook::open:
+      case ServerChecks::Status::pending:
         return timer_.after(ServerChecks::head_start);
-      case ServerChecks::Outlook::doubtful:
+      case ServerChecks::Status::doubtful:
         break;
     }
   }

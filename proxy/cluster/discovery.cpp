@@ -48,8 +48,8 @@ void Discovery::refresh(std::function<void()> callback) {
   changed_.notify_all();
 }
 
-ServerChecks::Outlook Discovery::check(const conf::Address& address,
-                                       ServerChecks::Callback callback) {
+ServerChecks::Status Discovery::check(const conf::Address& address,
+                                      ServerChecks::Callback callback) {
   const std::scoped_lock lock(mutex_);
   return checks_.check(settings_.route_to(address), tls_, std::move(callback));
 }
@@ -73,12 +73,12 @@ ClusterClient Discovery::connect() {
   throw std::runtime_error(failure);
 }
 
-bool Discovery::stop(conf::Milliseconds patience) {
+bool Discovery::stop(conf::Milliseconds timeout) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
-  return changed_.wait_for(lock, patience, [this] { return stopped_; }) &&
-         checks_.wait_until_idle(patience);
+  return changed_.wait_for(lock, timeout, [this] { return stopped_; }) &&
+         checks_.wait_until_idle(timeout);
 }
 
 void Discovery::run() {

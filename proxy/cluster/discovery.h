@@ -32,12 +32,12 @@ class Discovery {
   void use(TlsSide tls);
   // Calls back, on the probing thread, after a probe that began later than this call.
   void refresh(std::function<void()> callback);
-  [[nodiscard]] ServerChecks::Outlook check(const conf::Address& address,
-                                            ServerChecks::Callback callback);
+  [[nodiscard]] ServerChecks::Status check(const conf::Address& address,
+                                           ServerChecks::Callback callback);
   // A connection to any broker, with topicgate's own login. It blocks, and throws if there is none.
   [[nodiscard]] ClusterClient connect();
   // False if a probe is still stuck in the network after that long.
-  [[nodiscard]] bool stop(conf::Milliseconds patience);
+  [[nodiscard]] bool stop(conf::Milliseconds timeout);
 
   [[nodiscard]] bool up() const { return health_ == Health::up; }
   [[nodiscard]] bool may_list_brokers() const { return !settings_.sasl || credentials_ != nullptr; }

@@ -28,11 +28,11 @@ std::shared_future<policy::Fact> OwnDlqReader::read(std::function<void()> on_rea
   return next_result_;
 }
 
-bool OwnDlqReader::stop(conf::Milliseconds patience) {
+bool OwnDlqReader::stop(conf::Milliseconds timeout) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
-  return changed_.wait_for(lock, patience, [this] { return !reading_; });
+  return changed_.wait_for(lock, timeout, [this] { return !reading_; });
 }
 
 void OwnDlqReader::run() {

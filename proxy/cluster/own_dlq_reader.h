@@ -28,7 +28,7 @@ class OwnDlqReader {
   // the reader's thread when it has ended.
   [[nodiscard]] std::shared_future<policy::Fact> read(std::function<void()> on_ready);
   // False if a reading is still stuck in the network after that long.
-  [[nodiscard]] bool stop(conf::Milliseconds patience);
+  [[nodiscard]] bool stop(conf::Milliseconds timeout);
 
  private:
   void run();

@@ -13,22 +13,22 @@ constexpr conf::Milliseconds check_lasts{100};
 
 }  // namespace
 
-ServerChecks::Outlook ServerChecks::check(const conf::Route& route, const TlsSide& tls,
-                                          Callback callback) {
+ServerChecks::Status ServerChecks::check(const conf::Route& route, const TlsSide& tls,
+                                         Callback callback) {
   const std::scoped_lock lock(mutex_);
   Checked& server = servers_[route.advertised];
   const Clock::time_point now = Clock::now();
   if (server.waiting.empty()) {
     if (now - server.asked_at < check_lasts) {
-      if (!server.failed) return Outlook::answers;
+      if (!server.failed) return Status::answers;
       callback(false);
-      return Outlook::doubtful;
+      return Status::doubtful;
     }
     server.thread = std::jthread([this, route, tls, &server] { run(route, tls, server); });
     server.asked_at = now;
   }
   server.waiting.push_back(std::move(callback));
-  return server.failed || now - server.asked_at > head_start ? Outlook::doubtful : Outlook::open;
+  return server.failed || now - server.asked_at > head_start ? Status::doubtful : Status::pending;
 }
 
 void ServerChecks::run(const conf::Route& route, const TlsSide& tls, Checked& server) {
@@ -44,9 +44,9 @@ void ServerChecks::run(const conf::Route& route, const TlsSide& tls, Checked& se
   finished_.notify_all();
 }
 
-bool ServerChecks::wait_until_idle(conf::Milliseconds patience) {
+bool ServerChecks::wait_until_idle(conf::Milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  return finished_.wait_for(lock, patience, [this] {
+  return finished_.wait_for(lock, timeout, [this] {
     return std::ranges::all_of(servers_,
                                [](const auto& server) { return server.second.waiting.empty(); });
   });

@@ -20,9 +20,9 @@ class ServerChecks {
   // How long one server is waited for before the next is asked too.
   static constexpr conf::Milliseconds head_start{250};
 
-  enum class Outlook : std::uint8_t {
+  enum class Status : std::uint8_t {
     answers,  // it has just done so; nothing is asked, and there is no callback
-    open,
+    pending,
     doubtful,  // it failed last time, or is past its head start
   };
   // Runs on the checking thread, and must not block.
@@ -30,9 +30,9 @@ class ServerChecks {
 
   explicit ServerChecks(conf::Milliseconds timeout) : timeout_(timeout) {}
 
-  [[nodiscard]] Outlook check(const conf::Route& route, const TlsSide& tls, Callback callback);
+  [[nodiscard]] Status check(const conf::Route& route, const TlsSide& tls, Callback callback);
   // False if a check is still stuck in the network after that long.
-  [[nodiscard]] bool wait_until_idle(conf::Milliseconds patience);
+  [[nodiscard]] bool wait_until_idle(conf::Milliseconds timeout);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -73,11 +73,11 @@ void CredentialKeeper::distrust() {
   changed_.notify_all();
 }
 
-bool CredentialKeeper::stop(conf::Milliseconds patience) {
+bool CredentialKeeper::stop(conf::Milliseconds timeout) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   changed_.notify_all();
-  return changed_.wait_for(lock, patience, [this] { return stopped_; });
+  return changed_.wait_for(lock, timeout, [this] { return stopped_; });
 }
 
 void CredentialKeeper::run() {

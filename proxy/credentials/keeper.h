@@ -37,7 +37,7 @@ class CredentialKeeper {
   // The broker has refused the credential, which may have been revoked.
   void distrust();
   // False if a fetch is still stuck after that long.
-  [[nodiscard]] bool stop(conf::Milliseconds patience);
+  [[nodiscard]] bool stop(conf::Milliseconds timeout);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -11,7 +11,7 @@
 namespace topicgate {
 namespace {
 
-constexpr std::chrono::seconds patience_at_exit{1};
+constexpr std::chrono::seconds flush_timeout{1};
 
 bool write_whole(int descriptor, std::string_view text) {
   while (!text.empty()) {
@@ -78,7 +78,7 @@ void LineWriter::finish() {
   if (!thread_.joinable()) return;
   std::unique_lock lock(queue_->mutex);
   const bool flushed =
-      queue_->changed.wait_for(lock, patience_at_exit, [this] { return queue_->lines.empty(); });
+      queue_->changed.wait_for(lock, flush_timeout, [this] { return queue_->lines.empty(); });
   queue_->totals.dropped += queue_->lines.size();
   queue_->finished = true;
   queue_->changed.notify_all();

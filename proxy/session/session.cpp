@@ -12,8 +12,8 @@ constexpr std::size_t most_freed_on_loop = 256 * std::size_t{1024};
 
 // While others wait for memory, a client that holds some must move this much in that time.
 constexpr std::uint32_t least_progress_bytes = 64 * 1024;
-constexpr std::chrono::seconds patience_with_large_holder{1};
-constexpr std::chrono::seconds patience_with_small_holder{5};
+constexpr std::chrono::seconds large_holder_timeout{1};
+constexpr std::chrono::seconds small_holder_timeout{5};
 
 }  // namespace
 
@@ -106,7 +106,7 @@ bool Session::overstays(std::chrono::milliseconds elapsed, std::uint32_t read,
     return false;
   }
   return holding_watch_.time_without_progress(progress, elapsed, least_progress_bytes) >
-         (account.is_large(bytes_held()) ? patience_with_large_holder : patience_with_small_holder);
+         (account.is_large(bytes_held()) ? large_holder_timeout : small_holder_timeout);
 }
 
 bool Session::awaits(Exchange::Awaiting what) const {

@@ -13,10 +13,10 @@
 namespace topicgate::policy {
 namespace {
 
-class Bound : public Limit {
+class Bound : public LimitCheck {
  public:
   Bound(const Rule& rule, std::string_view verb, std::string_view key, std::string_view text)
-      : Limit(rule, verb, key), text_(trim(text)), bound_(magnitude(key, text)) {}
+      : LimitCheck(rule, verb, key), text_(trim(text)), bound_(magnitude(key, text)) {}
 
   [[nodiscard]] std::optional<std::string> breach(std::string_view value) const override {
     if (follows_total_retention(key(), value)) return std::nullopt;
@@ -79,10 +79,10 @@ class AtMost final : public Bound {
   }
 };
 
-class OneOf final : public Limit {
+class OneOf final : public LimitCheck {
  public:
   OneOf(const Rule& rule, std::string_view key, const std::vector<std::string>& choices)
-      : Limit(rule, "one.of", key), choices_(choices) {
+      : LimitCheck(rule, "one.of", key), choices_(choices) {
     for (const std::string& choice : choices) allowed_.insert(canonical(key, choice));
   }
 
@@ -112,10 +112,10 @@ class OneOf final : public Limit {
   std::set<std::string, std::less<>> allowed_;
 };
 
-class Matches final : public Limit {
+class Matches final : public LimitCheck {
  public:
   Matches(const Rule& rule, std::string_view key, const Regex& regex)
-      : Limit(rule, "matches", key), regex_(regex) {}
+      : LimitCheck(rule, "matches", key), regex_(regex) {}
 
   [[nodiscard]] std::optional<std::string> breach(std::string_view value) const override {
     if (!is_readable(key(), value)) return "is not a number";

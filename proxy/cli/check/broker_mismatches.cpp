@@ -12,9 +12,9 @@
 namespace topicgate::cli {
 namespace {
 
-class Comparison {
+class BrokerComparison {
  public:
-  Comparison(const conf::Settings& settings, const policy::Fact& broker)
+  BrokerComparison(const conf::Settings& settings, const policy::Fact& broker)
       : settings_(settings),
         options_(settings.policy->options()),
         broker_(broker),
@@ -173,7 +173,7 @@ class Comparison {
 
 Mismatches find_broker_mismatches(const conf::Settings& settings, const policy::Fact& broker,
                                   std::size_t broker_count) {
-  return Comparison(settings, broker).run(broker_count);
+  return BrokerComparison(settings, broker).run(broker_count);
 }
 
 }  // namespace topicgate::cli

@@ -34,7 +34,7 @@ std::vector<Question> sample_creations(const policy::Options& options) {
   return samples;
 }
 
-Deciding knowing_all(Inspector& cluster) {
+DecideOptions knowing_all(Inspector& cluster) {
   return {[&cluster](const policy::Need& need) { return cluster.look_up(need); },
           &cluster.profile()};
 }

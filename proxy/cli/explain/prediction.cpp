@@ -34,12 +34,12 @@ class Predictor {
 
   Prediction run() {
     const bool reads_own = cluster_ != nullptr && settings_.upstream.own_lookups;
-    const Deciding how{.look_up =
-                           [this](const policy::Need& need) {
-                             return cluster_ != nullptr ? read(need) : imagine(need);
-                           },
-                       .own_profile = reads_own ? &cluster_->profile() : nullptr,
-                       .explain = true};
+    const DecideOptions how{.look_up =
+                                [this](const policy::Need& need) {
+                                  return cluster_ != nullptr ? read(need) : imagine(need);
+                                },
+                            .own_profile = reads_own ? &cluster_->profile() : nullptr,
+                            .explain = true};
     Prediction prediction{decide(*settings_.policy, question_, how)};
     policy::Decision& decision = prediction.decision;
     decision.steps.insert(decision.steps.begin(), look_ups_.begin(), look_ups_.end());

@@ -84,7 +84,7 @@ void execute(Plan& plan, Planner& planner, std::size_t rate, const AuditTrail& t
   const std::size_t batch_size = std::clamp<std::size_t>(rate / 10, 1, 100);
   const std::vector<TopicPlan*> planned = planned_among(plan.topics);
   const StopSignals stop;
-  Progress progress("Changing topics", planned.size(), Progress::Shown::also_in_log);
+  ProgressLine progress("Changing topics", planned.size(), ProgressLine::Shown::also_in_log);
   Clock::time_point next = Clock::now();
   for (std::span rest(planned); !rest.empty() && !stop.arrive_before(next);) {
     const auto batch = rest.first(std::min(batch_size, rest.size()));

@@ -43,7 +43,7 @@ Plan Planner::plan_all() {
   const TopicSizes sizes = list_topics(cluster_.bootstrap(), arguments_.topics);
   plan.topics_read = sizes.size();
   {
-    Progress progress("Reading topics", sizes.size());
+    ProgressLine progress("Reading topics", sizes.size());
     describe_topics(cluster_.bootstrap(), sizes,
                     [&](const std::string& name, const policy::Fact& described) {
                       TopicPlan topic = plan_topic(name, sizes.at(name), described);
@@ -54,7 +54,7 @@ Plan Planner::plan_all() {
   }
 
   const std::vector<TopicPlan*> planned = planned_among(plan.topics);
-  Progress progress("Validating changes", planned.size());
+  ProgressLine progress("Validating changes", planned.size());
   for (std::span rest(planned); !rest.empty();) {
     const auto batch = rest.first(std::min(topics_per_dry_run, rest.size()));
     rest = rest.subspan(batch.size());
@@ -132,7 +132,7 @@ TopicPlan Planner::plan_topic(const std::string& name, TopicSize size,
   if (!plan.entries.empty()) plan.state = TopicPlan::State::planned;
   for (const auto& loss : repair.drops_data)
     plan.obstacles.push_back({Obstacle::Kind::drops_data, loss.setting, loss.message});
-  for (const auto& fault : repair.unmendable)
+  for (const auto& fault : repair.unfixable)
     plan.obstacles.push_back({Obstacle::Kind::cannot_mend, fault.setting, fault.message});
   return plan;
 }

@@ -15,10 +15,10 @@ namespace topicgate::cli {
 namespace {
 
 // The number of findings for each type of resource, outcome and setting.
-using Summary = std::map<Row, std::size_t>;
+using FindingCounts = std::map<Row, std::size_t>;
 
-Summary summary_of(const ScanResult& result) {
-  Summary summary;
+FindingCounts summary_of(const ScanResult& result) {
+  FindingCounts summary;
   for (const Finding& finding : result.findings) {
     const std::string type(finding.resource_type);
     std::set<Row> causes;
@@ -32,7 +32,7 @@ Summary summary_of(const ScanResult& result) {
   return summary;
 }
 
-Json summary_json(const Summary& summary) {
+Json summary_json(const FindingCounts& summary) {
   Json list = Json::array();
   for (const auto& [cause, count] : summary) {
     list.push_back({{"resource_type", cause[0]},
@@ -59,7 +59,7 @@ Json findings_json(const std::vector<Finding>& found) {
   return findings;
 }
 
-std::vector<Row> summary_rows(const Summary& summary) {
+std::vector<Row> summary_rows(const FindingCounts& summary) {
   std::vector<Row> rows{{"TYPE", "COUNT", "OUTCOME", "SETTING"}};
   for (const auto& [cause, count] : summary)
     rows.push_back({cause[0], std::to_string(count), cause[1], cause[2].empty() ? "-" : cause[2]});

@@ -22,9 +22,9 @@ namespace {
 using policy::Need;
 using policy::ResourceKind;
 
-class Scanner {
+class ClusterScanner {
  public:
-  Scanner(const conf::Settings& settings, const Arguments& arguments)
+  ClusterScanner(const conf::Settings& settings, const Arguments& arguments)
       : policy_(*settings.policy), arguments_(arguments), inspector_(settings) {}
 
   ScanResult run() {
@@ -39,7 +39,7 @@ class Scanner {
   void scan_topics() {
     const TopicSizes sizes = list_topics(inspector_.bootstrap(), arguments_.topics);
     result_.topics = sizes.size();
-    Progress progress("Scanning topics", sizes.size());
+    ProgressLine progress("Scanning topics", sizes.size());
     describe_topics(inspector_.bootstrap(), sizes,
                     [&](const std::string& name, const policy::Fact& fact) {
                       judge_topic(name, sizes.at(name), fact);
@@ -137,7 +137,7 @@ class Scanner {
     groups_.erase("");  // old consumers' unnamed group, which cannot have a config
     result_.groups = groups_.size();
     std::map<std::string, policy::DlqUse> dlq_by_group;
-    Progress progress("Scanning groups", groups_.size());
+    ProgressLine progress("Scanning groups", groups_.size());
     const auto read = [&](const std::string& group, const policy::Fact& fact) {
       progress.advance();
       // Before Kafka 4.0 groups have no configs, and asking for them is an invalid request.
@@ -177,7 +177,7 @@ class Scanner {
 }  // namespace
 
 ScanResult scan_cluster(const conf::Settings& settings, const Arguments& arguments) {
-  return Scanner(settings, arguments).run();
+  return ClusterScanner(settings, arguments).run();
 }
 
 }  // namespace topicgate::cli

@@ -12,20 +12,20 @@
 namespace topicgate::cli {
 
 // A count on stderr. On a terminal it is one line, which is erased at the end.
-class Progress {
+class ProgressLine {
  public:
   enum class Shown : std::uint8_t {
     on_terminal,
     also_in_log,  // as a new line every few seconds
   };
 
-  Progress(std::string_view activity, std::size_t total, Shown shown = Shown::on_terminal)
+  ProgressLine(std::string_view activity, std::size_t total, Shown shown = Shown::on_terminal)
       : activity_(activity), total_(total), shown_(shown) {
     show();
   }
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() {
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
     if (on_terminal_) std::fputs("\r\033[K", stderr);
   }
 

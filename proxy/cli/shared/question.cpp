@@ -9,7 +9,7 @@ policy::Caller named_caller(const std::optional<std::string>& client_id,
 }
 
 policy::Decision decide(const policy::Policy& policy, const Question& question,
-                        const Deciding& how) {
+                        const DecideOptions& how) {
   const policy::Caller caller = question.caller.value_or(policy::Caller{});
   policy::Facts facts;
   const policy::Inquiry inquiry{.caller = caller,

@@ -23,7 +23,7 @@ struct Question {
 };
 
 // Where the facts come from, and how much of the reasoning is wanted.
-struct Deciding {
+struct DecideOptions {
   std::function<policy::Fact(const policy::Need&)> look_up;
   const policy::Profile* own_profile = nullptr;
   bool explain = false;
@@ -31,6 +31,6 @@ struct Deciding {
 
 // Asks the policy until it needs no more facts, as serving does.
 [[nodiscard]] policy::Decision decide(const policy::Policy& policy, const Question& question,
-                                      const Deciding& how);
+                                      const DecideOptions& how);
 
 }  // namespace topicgate::cli

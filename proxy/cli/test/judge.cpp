@@ -112,8 +112,8 @@ class Trial {
 };
 
 // Jikkou lets a ConfigMap's value replace the topic's own, and a later ConfigMap an earlier one's.
-std::vector<Remark> add_config_maps(DeclaredRequest& topic, const Manifest& manifest) {
-  std::vector<Remark> missing;
+std::vector<TestMessage> add_config_maps(DeclaredRequest& topic, const Manifest& manifest) {
+  std::vector<TestMessage> missing;
   for (const std::string& name : topic.config_maps) {
     auto found = manifest.config_maps.find({name, topic.place.file});
     if (found == manifest.config_maps.end()) found = manifest.config_maps.lower_bound({name, 0});
@@ -153,7 +153,7 @@ void add_broker_faults(const DeclaredRequest& topic, const Trial& trial, TestRes
 
 TestResult judge_declared_topic(const policy::Policy& policy, DeclaredRequest topic,
                                 const Manifest& manifest, const GivenCaller& caller) {
-  std::vector<Remark> missing = add_config_maps(topic, manifest);
+  std::vector<TestMessage> missing = add_config_maps(topic, manifest);
   const Trial trial(policy, topic, caller, std::nullopt);
   TestResult result = trial.result("topic", topic.topic);
   result.violations = std::move(missing);

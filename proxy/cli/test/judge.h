@@ -11,7 +11,7 @@
 
 namespace topicgate::cli {
 
-struct Remark {
+struct TestMessage {
   Place place;
   std::string message;
   std::string setting;  // the one that is broken, if any
@@ -22,8 +22,8 @@ struct TestResult {
   std::string name;
   Place place;
   policy::Outcome outcome{};
-  std::vector<Remark> violations;  // empty: it has passed
-  std::vector<Remark> warnings;
+  std::vector<TestMessage> violations;  // empty: it has passed
+  std::vector<TestMessage> warnings;
   std::vector<policy::Change> changes;
 };
 

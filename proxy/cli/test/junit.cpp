@@ -21,9 +21,9 @@ std::string xml_text(std::string_view text) {
   return escaped;
 }
 
-std::string remark_lines(const Suite& suite, const std::vector<Remark>& remarks) {
+std::string remark_lines(const Suite& suite, const std::vector<TestMessage>& remarks) {
   std::string lines;
-  for (const Remark& remark : remarks)
+  for (const TestMessage& remark : remarks)
     lines += xml_text(suite.where(remark.place) + ": " + remark.message) + '\n';
   return lines;
 }

@@ -32,9 +32,9 @@ Json notes_json(const Suite& suite, const std::vector<Note>& notes) {
   return list;
 }
 
-Json remarks_json(const Suite& suite, const std::vector<Remark>& remarks) {
+Json remarks_json(const Suite& suite, const std::vector<TestMessage>& remarks) {
   Json list = Json::array();
-  for (const Remark& remark : remarks) {
+  for (const TestMessage& remark : remarks) {
     Json& entry = list.emplace_back(placed_json(suite, remark.place));
     entry["message"] = remark.message;
     entry["setting"] = remark.setting.empty() ? Json() : Json(remark.setting);
@@ -47,12 +47,12 @@ Json remarks_json(const Suite& suite, const std::vector<Remark>& remarks) {
 void print_results(const Suite& suite, std::span<const TestResult> results) {
   std::size_t warnings = suite.manifest.warnings.size();
   for (const TestResult& result : results) {
-    const auto print = [&](std::string_view level, const Remark& remark) {
+    const auto print = [&](std::string_view level, const TestMessage& remark) {
       fmt::print("{}: {}: {} {}: {}\n", conf::printable(suite.where(remark.place)), level,
                  result.kind, conf::excerpt(result.name), conf::printable(remark.message));
     };
-    for (const Remark& violation : result.violations) print("error", violation);
-    for (const Remark& warning : result.warnings) print("warning", warning);
+    for (const TestMessage& violation : result.violations) print("error", violation);
+    for (const TestMessage& warning : result.warnings) print("warning", warning);
     warnings += result.warnings.size();
   }
   const std::size_t errors = suite.manifest.errors.size();

@@ -68,7 +68,7 @@ std::int16_t metadata_error(const Verdict& verdict, bool broker_would_create) {
     return error::leader_not_available;
   }
   if (code == error::topic_authorization_failed) return broker_would_create ? give_up : wait;
-  return verdict.rewritten() && !is_passing_failure(code) ? give_up : wait;
+  return verdict.rewritten() && !is_retriable(code) ? give_up : wait;
 }
 
 // Where the brokers may have auto-creation off, a caller who may not create a topic is only

@@ -15,8 +15,8 @@ namespace {
 using VerdictsByName = std::map<std::string_view, Verdict*>;
 
 // A client gives up on a request after 30 s, and a broker waits 60 s for its controller.
-constexpr std::chrono::milliseconds patience_with_controller{3000};
-constexpr std::chrono::milliseconds patience_per_topic{5};
+constexpr std::chrono::milliseconds controller_timeout{3000};
+constexpr std::chrono::milliseconds timeout_per_topic{5};
 
 codec::CreateTopicsRequest creation_of(const VerdictsByName& verdicts,
                                        std::chrono::milliseconds timeout) {
@@ -68,17 +68,17 @@ Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> ve
 
   codec::CreateTopicsResponse response;
   if (version) {
-    const auto patience = patience_with_controller + patience_per_topic * std::ssize(wanted);
-    const codec::CreateTopicsRequest creation = creation_of(wanted, 2 * patience);
+    const auto timeout = controller_timeout + timeout_per_topic * std::ssize(wanted);
+    const codec::CreateTopicsRequest creation = creation_of(wanted, 2 * timeout);
     codec::Bytes request = co_await own_request(exchange, api, *version, creation);
-    const auto reply = co_await exchange.round_trip_within(patience, std::move(request));
+    const auto reply = co_await exchange.round_trip_within(timeout, std::move(request));
     if (!reply) {
       const auto pause = services.creation_backoff.on_unanswered(std::chrono::steady_clock::now());
       report.stall.emplace(
           CloseReason::timeout,
           fmt::format("the broker did not answer a creation within {} ms, as when it cannot reach "
                       "the controller; topicgate creates no topics for {} s",
-                      patience.count(), pause.count()));
+                      timeout.count(), pause.count()));
       co_return report;
     }
     auto decoded =
@@ -91,7 +91,7 @@ Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> ve
   co_return report;
 }
 
-bool is_passing_failure(std::int16_t error_code) {
+bool is_retriable(std::int16_t error_code) {
   namespace error = codec::error;
   return error_code == error::request_timed_out || error_code == error::not_controller ||
          error_code == error::throttling_quota_exceeded ||

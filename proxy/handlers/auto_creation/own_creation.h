@@ -21,6 +21,6 @@ struct CreationReport {
 Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> verdicts);
 
 // Whether the same creation may well succeed a little later.
-[[nodiscard]] bool is_passing_failure(std::int16_t error_code);
+[[nodiscard]] bool is_retriable(std::int16_t error_code);
 
 }  // namespace topicgate

@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 using LoginClock = SessionTimes::Clock;
 
-constexpr std::chrono::milliseconds patience_with_keeper = 5s;
+constexpr std::chrono::milliseconds credential_timeout = 5s;
 // A password never changes at the broker and in its file at the same moment.
 constexpr auto login_retry_delays =
     std::to_array<std::chrono::milliseconds>({0ms, 250ms, 500ms, 1s, 2s, 2s, 2s, 2s});
@@ -107,7 +107,7 @@ class LoginRun {
       cause_ = identity != nullptr ? "" : "its identity is gone";
       co_return;
     }
-    if (keeper_->prepare(exchange_.waker())) co_await exchange_.wait_for_wake(patience_with_keeper);
+    if (keeper_->prepare(exchange_.waker())) co_await exchange_.wait_for_wake(credential_timeout);
     const CredentialKeeper::Status status = keeper_->status();
     credential_ = status.credential;
     cause_ = status.error.empty() ? "no credential has come in time" : status.error;

@@ -12,7 +12,7 @@ namespace topicgate {
 namespace {
 
 // Half of the 30 s that Kafka's admin client waits.
-constexpr std::chrono::seconds patience_with_own_reading{15};
+constexpr std::chrono::seconds own_reading_timeout{15};
 
 std::size_t memory_of(const policy::Fact& fact) {
   constexpr std::size_t bytes_per_use = 160;
@@ -43,7 +43,7 @@ Task<policy::Fact> read_by_own_login(Exchange& exchange) {
   // The broker hangs up on a caller who has not logged in, who thus gets no work out of us.
   if (!exchange.state().served) co_await look_up_brokers(exchange);
   const auto reading = exchange.services().own_dlq_reader->read(exchange.waker());
-  const Clock::time_point deadline = Clock::now() + patience_with_own_reading;
+  const Clock::time_point deadline = Clock::now() + own_reading_timeout;
   while (reading.wait_for(Clock::duration::zero()) != std::future_status::ready) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     if (left.count() <= 0) co_return policy::Fact{codec::error::request_timed_out};

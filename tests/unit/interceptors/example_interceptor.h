@@ -19,12 +19,12 @@ class AuditTimestampForce final : public Interceptor {
   }
 
   [[nodiscard]] TopicMatch match_config(const TopicView& topic) const override {
-    return topic.compacted() ? passes("the topic is compacted") : matches();
+    return topic.compacted() ? no_match("the topic is compacted") : matches();
   }
 
   [[nodiscard]] TopicMatch match_name(std::string_view name) const override {
     return name.starts_with("audit.") ? matches("the name starts with audit.")
-                                      : passes("the name does not start with audit.");
+                                      : no_match("the name does not start with audit.");
   }
 
  private:

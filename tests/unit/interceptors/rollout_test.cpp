@@ -112,9 +112,9 @@ TEST_CASE("a repair leaves out what would drop data, and all that depends on it"
   const Repair careful = plan({}, false);
   CHECK(show(careful.entries) == "remote.storage.enable=true local.retention.ms=50");
   CHECK(careful.drops_data.at(0).setting == "rules.r.force.retention.ms");
-  REQUIRE(careful.unmendable.size() == 2);
-  CHECK(careful.unmendable[0].key == "replication.factor");
-  CHECK(careful.unmendable[1].key == "partitions");
+  REQUIRE(careful.unfixable.size() == 2);
+  CHECK(careful.unfixable[0].key == "replication.factor");
+  CHECK(careful.unfixable[1].key == "partitions");
 
   const Values compacted{{"cleanup.policy", "compact"}};
   CHECK(plan(compacted, false).entries.empty());
@@ -122,7 +122,7 @@ TEST_CASE("a repair leaves out what would drop data, and all that depends on it"
         "cleanup.policy=delete retention.ms=9 remote.storage.enable=true local.retention.ms=-2");
   const Repair opted_out = plan({{"diskless.enable", "false"}}, true);
   CHECK(show(opted_out.entries) == "retention.ms=9");
-  CHECK(opted_out.unmendable.back().key == "remote.storage.enable");
+  CHECK(opted_out.unfixable.back().key == "remote.storage.enable");
 }
 
 }  // namespace topicgate::policy::test

@@ -7,14 +7,14 @@
 
 namespace topicgate::codec {
 
-struct ApiRow {
+struct KnownApi {
   std::string_view name;
   std::int16_t first_flexible_version;
 };
 
 constexpr std::int16_t never_flexible = -1;
 
-inline constexpr auto api_table = std::to_array<ApiRow>({
+inline constexpr auto known_apis = std::to_array<KnownApi>({
     {"Produce", 9},
     {"Fetch", 12},
     {"ListOffsets", 6},
