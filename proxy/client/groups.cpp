@@ -3,7 +3,6 @@
 #include "codec/errors.h"
 #include "interceptors/kafka/topic_keys.h"
 #include "interceptors/kafka/values.h"
-#include "interceptors/text/utf8.h"
 #include "proxy/client/cluster_client.h"
 #include "proxy/client/describe.h"
 

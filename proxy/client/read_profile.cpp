@@ -33,8 +33,7 @@ policy::Fact read_broker_config(ClusterClient& client, const std::vector<BrokerI
   return {codec::error::unknown_server_error, failures};
 }
 
-}  // namespace
-
+// The live brokers, by node id.
 std::vector<BrokerInfo> read_brokers(ClusterClient& client) {
   codec::MetadataRequest no_topics;
   no_topics.topics.emplace();
@@ -42,6 +41,8 @@ std::vector<BrokerInfo> read_brokers(ClusterClient& client) {
   std::ranges::sort(brokers, {}, &BrokerInfo::node_id);
   return brokers;
 }
+
+}  // namespace
 
 ClusterReading read_profile(ClusterClient& client, const Connect& connect) {
   ClusterReading reading{.brokers = read_brokers(client)};

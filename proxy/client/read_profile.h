@@ -23,9 +23,6 @@ struct ClusterReading {
   policy::Fact broker_config;  // of the first broker that could be reached, or why there is none
 };
 
-// The live brokers, by node id. Throws ClientError.
-[[nodiscard]] std::vector<BrokerInfo> read_brokers(ClusterClient& client);
-
 // `client` is logged in at any broker. A broker describes only itself, so `connect` is called if
 // `client` was not dialled at an advertised address. Throws ClientError only if `client` fails.
 [[nodiscard]] ClusterReading read_profile(ClusterClient& client, const Connect& connect);

@@ -72,7 +72,6 @@ class Derivation {
   }
 
   // Unless it states a count, a repartition topic gets that of the first subtopology to write it.
-
   bool size_repartition_topics() {
     for (const Subtopology& sub : subtopologies_) {
       for (const auto& topic : sub.repartition_source_topics) {
