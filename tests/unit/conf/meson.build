@@ -1,6 +1,7 @@
 test('conf', executable('conf_tests',
   'address_test.cpp',
   'create_topics_cases_test.cpp',
+  'example_setting_test.cpp',
   'json_object_test.cpp',
   'iso_time_test.cpp',
   'load_test.cpp',
