@@ -49,7 +49,7 @@ struct RewrittenTail {
   bool blanked{};
 };
 
-// Rewrites the tail that a ReplyWalker found. The frame's size has gone out by then, so the length
+// Rewrites the tail that a ReplyWalker found. The frame's size has already been sent, so the length
 // stays the same: spare bytes become an unknown tag, and if the new addresses do not fit, the
 // endpoints are left out (`blanked`). The client then asks for Metadata. Nothing if malformed.
 [[nodiscard]] std::optional<RewrittenTail> readdress_tail(ByteView tail, Api api,

@@ -15,8 +15,8 @@ namespace topicgate::codec {
 
 class DescribeConfigsRewriter final : public ReplyRewriter {
  public:
-  // Says whether it changed the result. The frame's size has gone out by then, so a change that
-  // alters the result's size is dropped.
+  // Returns whether it changed the result. The frame's size has already been sent, so a change that
+  // alters the result's size is discarded.
   using Edit = std::function<bool(DescribeConfigsResponse::Result&)>;
 
   DescribeConfigsRewriter(std::int16_t version, Edit edit)

@@ -21,7 +21,7 @@ class MetadataRewriter final : public ReplyRewriter {
     // Gets each topic with error 3, once, and returns the error to show.
     std::function<std::int16_t(std::string_view topic)> on_missing;
     std::int32_t least_throttle_time_ms{};
-    // The topics of a reply with this in its size prefix pass unseen.
+    // If a reply has this size, its topics are forwarded without being parsed.
     std::optional<std::int32_t> unseen_size;
   };
 

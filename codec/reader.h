@@ -27,7 +27,7 @@ class Reader : public Format {
 
   // From now on strings and lists are left empty, and the memory that they would take is added up.
   void start_measuring() { measuring_ = true; }
-  // For input that was measured and paid for: each list takes just the memory that it needs.
+  // For input that has been measured, and whose memory is reserved: each list is allocated exactly.
   void trust_counts() { trusted_entries_ = std::numeric_limits<std::size_t>::max(); }
   [[nodiscard]] std::size_t measured() const { return measured_; }
 

@@ -1,5 +1,5 @@
-// The layouts of the messages that are only ever read, to be recorded. They are tables and not
-// structs, since nothing looks at a field but by its name. summary.h reads by them.
+// The layouts of the messages that are decoded only for the audit trail. They are tables and not
+// structs, because their fields are only accessed by name. summary.h decodes with them.
 #pragma once
 
 #include <cstdint>

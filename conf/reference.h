@@ -1,4 +1,4 @@
-// The table of settings, for people.
+// Prints the table of settings as documentation.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Which of the changed settings a running process takes up.
+// Which changed settings a reload applies, and which need a restart.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace topicgate::conf {
 
-// The keys that differ and that a running process cannot take up.
+// The keys that differ and that need a restart.
 [[nodiscard]] std::vector<std::string> keys_needing_restart(const Settings& running,
                                                             const Settings& wanted);
 

@@ -96,7 +96,7 @@ void into(Target& target, const Given& given) {
   }
 }
 
-// For a field that tells the operator's word from the row's default.
+// Stores the value only if the operator set it, and not if it is the row's default.
 template <auto Store>
 void if_written(Target& target, const Given& given) {
   if (!given.is_default) Store(target, given);

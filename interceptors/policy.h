@@ -31,8 +31,8 @@ class Policy {
   // False if no setting could refuse a removal of this kind, whatever its topic.
   [[nodiscard]] bool judges(const Removal& kind) const;
 
-  // What is known without asking for more. Each fact comes from the first source that has it: the
-  // operator's word, topicgate's own reading, a look-up among the facts, the saved profile.
+  // What is known about the cluster without a further look-up. The sources, in order, are the
+  // operator's settings, topicgate's own reading, the facts of `inquiry`, and the saved profile.
   [[nodiscard]] Profile profile(const Inquiry& inquiry) const;
 
   // Whether the reconciler.* settings select `caller`. An unknown principal matches no regex.

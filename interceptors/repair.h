@@ -1,4 +1,4 @@
-// Plans how an existing topic is brought into line, for `topicgate migrate`.
+// Plans the changes that make an existing topic comply with the policy, for `topicgate migrate`.
 #pragma once
 
 #include <vector>

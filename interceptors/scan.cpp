@@ -44,7 +44,7 @@ DlqFinding scan_dlq(const Policy& policy, const DlqUse& use, const Inquiry& inqu
   }
   if (!undecided.needs.empty()) return undecided;
 
-  // What the brokers say counts here, also against the operator's word.
+  // Here the brokers' configs take precedence over the operator's settings.
   const Profile cluster = merged(profile_of(facts.at(cluster_need)), policy.profile(inquiry));
   const Fact& topic = facts.at(topic_need);
   const bool is_readable = topic.error_code == 0 || topic.error_code == error::unknown_topic;

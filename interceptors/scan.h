@@ -18,8 +18,8 @@ struct ExistingTopic {
   const Fact& described;  // its DescribeConfigs, which succeeded
 };
 
-// The decision on creating the topic as it stands; anything but `unchanged` is a finding, told by
-// `changes` or `message`. It asks for no facts, so put the cluster's configs among those of
+// The decision that creating this topic today would get. Any outcome but `unchanged` is a finding,
+// which `changes` or `message` describes. It requests no facts, so put the cluster's configs into
 // `inquiry`. Who created a topic is not known, so Inquiry::caller_known is usually false.
 [[nodiscard]] Decision scan_topic(const Policy& policy, const ExistingTopic& topic,
                                   const Inquiry& inquiry);
@@ -38,7 +38,7 @@ struct DlqFinding {
 
 // Whether Kafka would write a group's dead letters, whatever `dlq.validation` says. The cluster's
 // own settings count here, and the profile stands in where they cannot be read. It needs the
-// configs of the cluster and of the DLQ topic. The feature levels count if they are at hand.
+// configs of the cluster and of the DLQ topic. The feature levels count if they are already known.
 [[nodiscard]] DlqFinding scan_dlq(const Policy& policy, const DlqUse& use, const Inquiry& inquiry);
 
 }  // namespace topicgate::policy

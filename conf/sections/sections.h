@@ -1,4 +1,4 @@
-// The words in which a section writes its rows, and what each section's file provides.
+// The helpers for writing rows of the table, and what each section's file provides.
 #pragma once
 
 #include <array>

@@ -11,12 +11,13 @@ namespace topicgate::policy {
 
 using Chain = std::vector<std::unique_ptr<const Interceptor>>;
 
-// It refers to `options`, and includes the interceptors that they disable, so `explain` can say so.
+// The chain refers to `options`. It includes disabled interceptors too, so that `explain` can list
+// them.
 [[nodiscard]] Chain make_chain(const Options& options);
 
 [[nodiscard]] bool is_active(const Chain& chain);
 
-// Never a match for an interceptor that is disabled.
+// Matches the name and then the config. A disabled interceptor never matches.
 [[nodiscard]] TopicMatch match_topic(const Interceptor& interceptor, TopicDraft& topic,
                                      Moment moment = Moment::after);
 
@@ -24,7 +25,8 @@ using Chain = std::vector<std::unique_ptr<const Interceptor>>;
 [[nodiscard]] const Interceptor* find_forcing(const Chain& chain, TopicDraft& topic,
                                               std::string_view key);
 
-// Records the result as a step, and refuses the item if a regex gave up. True for a match.
+// Records the result for `explain`, and refuses the item if a regex reached its limit. Returns true
+// for a match.
 bool report_match(const Interceptor& interceptor, const TopicMatch& result,
                   DecisionBuilder& builder);
 

@@ -31,7 +31,7 @@ class DisklessFallback final : public Interceptor {
     return matches("the topic asks for diskless.enable=false");
   }
 
-  // It drops the key that could be in the way.
+  // There is no obstacle, because apply() removes the key that could conflict.
   [[nodiscard]] std::string obstacle(TopicDraft& /*topic*/) const override { return {}; }
 
   [[nodiscard]] std::optional<Refusal> apply(TopicDraft& topic) const override {

@@ -42,7 +42,8 @@ class DisklessForce final : public Interceptor {
   }
 
   [[nodiscard]] std::string obstacle(TopicDraft& topic) const override {
-    // At the end of compaction, a guess could fail a change that works directly.
+    // When compaction is turned off, a wrong guess about the cluster could fail a change that would
+    // succeed without topicgate.
     const bool guesses = !topic.is_new() && !options_.force_on_alter &&
                          !is_true(topic.current(keys::diskless)) &&
                          !cluster_flag(&Profile::diskless_switching, topic.builder()).has_value();

@@ -1,4 +1,4 @@
-// The chain's part in a change to an existing topic: a forced key has to last.
+// What the chain does when an existing topic is changed: it keeps each forced key in place.
 #pragma once
 
 #include "interceptors/chain/chain.h"

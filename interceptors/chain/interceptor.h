@@ -1,4 +1,4 @@
-// One link of the chain. docs/interceptors.md shows how to write one.
+// The base class of all interceptors. docs/interceptors.md shows how to write one.
 #pragma once
 
 #include <optional>
@@ -29,14 +29,14 @@ struct TopicMatch {
   return {Match::gave_up, setting};
 }
 
-// Immutable and shared between threads. It matches a topic whose config and name both match. The
-// two are apart so that a change to a topic whose name cannot match costs no look-up.
+// Immutable and shared between threads. It matches a topic if both the name and the config match.
+// These are separate functions so that a topic whose name does not match needs no look-up.
 class Interceptor {
  public:
   struct Traits {
     std::string_view name;     // in audit records, metrics and `explain`
     std::string_view setting;  // the one that turns it on
-    // What it sets, and what the chain then keeps in place when the topic is changed.
+    // The topic config that it sets. The chain keeps it in place when the topic is changed.
     std::string_view forced_key;
     std::string_view forced_value = "true";
     std::string_view undone_by;              // a key that may not be turned on afterwards, if any
@@ -55,7 +55,7 @@ class Interceptor {
     return {std::string(traits_.name), std::string(traits_.setting)};
   }
 
-  // The setting that keeps it out of the chain, as "key=value"; empty if it is in.
+  // The setting that disables it, as "key=value". Empty if it is enabled.
   [[nodiscard]] virtual std::string_view disabled_by() const = 0;
   [[nodiscard]] virtual TopicMatch match_config(const TopicView& topic) const = 0;
   [[nodiscard]] virtual TopicMatch match_name(std::string_view name) const = 0;

@@ -16,11 +16,12 @@ class TopicView {
   TopicView(TopicDraft& topic, Moment moment, LookUp look_up = LookUp::if_needed)
       : topic_(topic), moment_(moment), look_up_(look_up) {}
 
-  // What the topic sets itself.
+  // The topic's own value for `key`, without the cluster's default.
   [[nodiscard]] std::optional<std::string_view> own(std::string_view key) const {
     return topic_.own(key, moment_);
   }
-  // These allow for the cluster's defaults, and are false where a default is not known.
+  // These use the cluster's default if the topic sets no value. They are false if that default is
+  // not known.
   [[nodiscard]] bool compacted() const {
     return has_compact(topic_.value(keys::cleanup_policy, moment_, look_up_).value_or(""));
   }

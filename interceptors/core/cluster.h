@@ -1,5 +1,6 @@
-// Reads one fact of the cluster's profile from the first source that has it: the operator's word,
-// topicgate's own reading, a look-up as the caller, the saved profile.
+// Reads one fact of the cluster's profile. The sources, in order, are the operator's settings,
+// topicgate's own reading of the cluster, a look-up with the caller's rights, and the saved
+// profile.
 #pragma once
 
 #include <cstdint>
@@ -22,15 +23,15 @@ enum class LookUp : std::uint8_t { never, if_needed };
                                                          DecisionBuilder& builder,
                                                          LookUp look_up = LookUp::if_needed);
 
-// The caller's look-up of the cluster's configs, failed or not. Null if it is still to come, or if
-// topicgate's own reading makes it needless.
+// The result of looking up the cluster's configs as the caller, which may be an error. Null if it
+// has not been fetched yet, or if topicgate's own reading makes it unnecessary.
 const Fact* look_up_cluster(DecisionBuilder& builder, LookUp look_up = LookUp::if_needed);
 
 void look_up_features(DecisionBuilder& builder);
 
 // All the facts, after asking for the cluster's configs.
 [[nodiscard]] Profile full_profile(DecisionBuilder& builder);
-// All the facts that are at hand.
+// All the facts that are known without a further look-up.
 [[nodiscard]] Profile known_profile(const Options& options, const Inquiry& inquiry);
 
 }  // namespace topicgate::policy

@@ -1,4 +1,4 @@
-// One decision in the making. Every stage reads its facts here and reports here.
+// Builds the decision on one item. Every stage reads its facts from it and reports to it.
 #pragma once
 
 #include <fmt/format.h>
@@ -22,9 +22,9 @@ struct Refusal {
   std::string key;
 };
 
-// In Decision::decided_by, for an item that could not be judged.
+// The name in Decision::decided_by when a look-up failed, so the item could not be judged.
 inline constexpr std::string_view lookup_source = "lookup";
-// Likewise, for an item that a broker would refuse too. Nothing is judged after either.
+// The name there for an item that a broker would refuse too. After either, no further stage runs.
 inline constexpr std::string_view malformed_source = "request";
 
 // The look-up's own code, with a message that names the missing permission or the cause.
@@ -42,13 +42,13 @@ class DecisionBuilder {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Inquiry& inquiry() const { return inquiry_; }
 
-  // Null if it has not been fetched, which puts the decision off. Carry on regardless, so that all
-  // that is needed is asked for at once. Whatever is reported from then on is discarded, so no
-  // decision can rest on a fact that is missing.
+  // Returns null if the fact has not been fetched, and the decision is then deferred. The stage
+  // should continue, so that all missing facts are requested together. Whatever it reports from
+  // then on is discarded, so no decision can depend on a missing fact.
   const Fact* fact(const Need& need);
   [[nodiscard]] bool waiting() const { return !decision_.needs.empty(); }
 
-  // The first refusal stands.
+  // If there are several refusals, the client gets the first.
   void refuse(std::string_view source, Refusal refusal);
   // True once nothing that a later stage finds can matter.
   [[nodiscard]] bool done() const { return done_; }
@@ -70,7 +70,7 @@ class DecisionBuilder {
   // True, with a step that says so, if the stage `name` has nothing left to decide.
   [[nodiscard]] bool skips(std::string_view name);
 
-  // `configs` and the counts go to the broker, unless the item is refused or put off.
+  // `configs` and the counts go to the broker, unless the item is refused or deferred.
   [[nodiscard]] Decision finish(std::vector<ConfigEntry> configs = {}, std::int32_t partitions = -1,
                                 std::int32_t replication_factor = -1);
 

@@ -21,7 +21,7 @@ struct Origin {
 // For an edit that only makes sure that the broker reads a value as the policy did.
 [[nodiscard]] inline Origin normalization() { return {"normalization", "normalization"}; }
 
-// A value that a rule or an interceptor forces, whether or not that took an edit.
+// A value that a rule or an interceptor forces, even if the client had already asked for it.
 struct Forced {
   std::string_view value;
   Origin origin;
@@ -47,10 +47,11 @@ class TopicDraft : public TopicRequest {
   [[nodiscard]] bool touches(std::string_view key) const {
     return concerns(key) || edit_of(key) != nullptr;
   }
-  // Whether they do.
+  // Whether they really give it another value. This may need a look-up.
   bool changes(std::string_view key);
 
-  // No value drops the key. Another spelling of the value that it has changes nothing.
+  // Sets `key`, or removes it if `value` is empty. Another spelling of the current value is no
+  // change.
   void put(std::string_view key, Text value, const Origin& origin);
   // Sends exactly `text`, which spells the value that `key` has.
   void respell(std::string_view key, std::string_view text, const Origin& origin);
@@ -59,7 +60,7 @@ class TopicDraft : public TopicRequest {
   [[nodiscard]] const std::vector<Change>& edits() const { return edits_; }
   [[nodiscard]] bool drops_a_key() const;
 
-  // The last one for a key counts.
+  // A later call for the same key replaces an earlier one.
   void note_forced(std::string_view key, Forced forced) { forced_[key] = std::move(forced); }
   [[nodiscard]] const Forced* forced(std::string_view key) const;
 

@@ -1,7 +1,7 @@
 // What a client asks of one topic, and what that topic holds now.
 //
 // Nothing is fetched until it is read. A reader that needs a fact which is not there yet gets an
-// empty value, and the decision is put off. So no stage has to say beforehand what it will read.
+// empty value, and the decision is deferred. So no stage has to say beforehand what it will read.
 #pragma once
 
 #include <cstdint>
@@ -60,17 +60,18 @@ class TopicRequest {
   // What the topic gets if it does not set `key`. Empty if that is not known.
   std::optional<std::string> inherited(std::string_view key, LookUp look_up = LookUp::if_needed);
 
-  // An existing topic's description. Null if the item has been put off, or refused for want of it.
+  // An existing topic's configs. Null if the item is deferred until they are fetched, or has been
+  // refused because they cannot be read.
   const Fact* description();
   [[nodiscard]] bool has_description() const { return description_ != nullptr; }
-  // Asks for it too, but refuses nothing: for a stage that can do without it.
+  // Also requests the configs, but does not refuse the item if they cannot be read.
   bool is_describable();
 
   // The count that `fixed` replaces in a resize. Empty if it is not known, which refuses nothing.
   std::optional<std::int32_t> count_before(std::string_view key, const FixedCount& fixed);
 
   // Of an existing topic: the number of partitions, or the lowest number of replicas. `resized`
-  // says whether the request counts. Empty if the item has been put off or refused.
+  // says whether the request counts. Empty if the item has been deferred or refused.
   std::optional<std::int64_t> existing_count(std::string_view key, bool resized);
 
   // The results of the APPENDs and SUBTRACTs that have been read, by key.
@@ -84,7 +85,7 @@ class TopicRequest {
   bool replaces_all_ = false;
   std::map<std::string_view, const ConfigEntry*> entries_;
   ListResults list_results_;
-  // The counts are apart, as a client may send a config that is called "partitions".
+  // The counts are kept separately, because a client may send a config that is called "partitions".
   std::map<std::string_view, std::string> counts_;
   const NewTopic* new_topic_ = nullptr;
   const Resize* resize_ = nullptr;

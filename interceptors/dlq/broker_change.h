@@ -1,4 +1,4 @@
-// What a change to the brokers' configs makes of the facts that dead letters depend on.
+// How a change to the brokers' configs affects the cluster facts that dead letters depend on.
 #pragma once
 
 #include "interceptors/model/item.h"

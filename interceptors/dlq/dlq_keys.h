@@ -1,4 +1,4 @@
-// The five settings of dead-letter queues, and what can be said of a value on sight.
+// The five settings of dead-letter queues, and the checks on their values that need no look-up.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ inline constexpr std::string_view dlq_source = "dlq";
 
 [[nodiscard]] bool is_dlq_key(std::string_view key);
 
-// Each of these gives the rule that is broken, as a clause; empty if there is none.
+// Each of these returns the rule that is broken, as part of a sentence, or an empty text.
 [[nodiscard]] std::string dlq_name_fault(std::string_view name);
 [[nodiscard]] std::string dlq_prefix_fault(std::string_view prefix);
 // For an entry with a DLQ key, on the resource `name` of `kind`.

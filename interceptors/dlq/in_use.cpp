@@ -90,7 +90,7 @@ void guard_config(TopicDraft& topic) {
   };
   if (fault_if(true).empty()) return;
   const auto fault_of = [&](const DlqUse& use) {
-    // To create a topic that exists changes nothing.
+    // Creating a topic that already exists changes nothing.
     const bool matters = use.topic == topic.name() && !(topic.is_new() && topic.is_describable());
     return matters ? fault_if(use.copies_records) : "";
   };

@@ -20,7 +20,7 @@ void refuse_entry(std::string_view key, std::string_view value, std::string_view
                   "dlq.validation", std::string(key)});
 }
 
-// Kafka's default stands in where no source has the value. Empty if the item has been put off or
+// Kafka's default stands in where no source has the value. Empty if the item has been deferred or
 // refused.
 template <typename Value>
 std::optional<Value> dlq_setting(std::optional<Value> Profile::* fact, const Value& by_default,

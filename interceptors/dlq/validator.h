@@ -1,4 +1,4 @@
-// Judges the DLQ settings of one item. It runs beside the chain: no match there skips it.
+// Validates the DLQ settings of one item. It always runs, whichever interceptor has matched.
 #pragma once
 
 #include "interceptors/core/decision_builder.h"

@@ -1,4 +1,4 @@
-// What an expression can read, and what comes of it.
+// The variables that an expression can read, and its result.
 #pragma once
 
 #include <array>
@@ -36,7 +36,7 @@ using VariableValue =
 
 class Variables {
  public:
-  // `key` is for Variable::config. No value stops the evaluation.
+  // `key` is for Variable::config. Returning no value stops the evaluation.
   virtual std::optional<VariableValue> read(Variable variable, std::string_view key) = 0;
 
  protected:

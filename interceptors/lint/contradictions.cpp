@@ -10,7 +10,7 @@
 namespace topicgate::policy {
 namespace {
 
-// Rules are compared in pairs, so both the work and the report need an end.
+// Rules are compared in pairs, so both the work and the report need a limit.
 constexpr std::size_t max_pairs_compared = 20'000;
 constexpr std::size_t max_remarks = 50;
 
@@ -28,7 +28,7 @@ std::optional<Breach> find_breach(const Checks& checks, std::string_view key,
   return std::nullopt;
 }
 
-// Holds what `rule` demands against what `other`, which may be the same rule, allows.
+// Compares what `rule` demands with what `other` allows. They may be the same rule.
 class RuleComparison {
  public:
   // `where` ends each message.

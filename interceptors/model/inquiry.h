@@ -10,7 +10,7 @@
 
 namespace topicgate::policy {
 
-// Who asks, and what is known so far.
+// The context of one decision: who the caller is, and which facts are known so far.
 struct Inquiry {
   const Caller& caller;
   const Facts& facts;

@@ -49,7 +49,8 @@ std::vector<ConfigEntry> edited_entries(const ConfigChange& item, TopicDraft& to
   for (const Change& change : topic.edits()) {
     topic.builder().record(change);
     const auto sent = std::ranges::find(entries, change.key, &ConfigEntry::key);
-    // To say nothing of a key deletes it in a full replacement, and otherwise leaves it as it is.
+    // A key that is left out is deleted by AlterConfigs, and left as it is by
+    // IncrementalAlterConfigs.
     const bool silence_suffices =
         item.replaces_all ? !change.new_value
                           : topic.has_description() &&

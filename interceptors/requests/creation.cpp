@@ -91,7 +91,7 @@ Decision decide_item(const NewTopic& item, const Stages& stages, DecisionBuilder
   judge_by_rules(rules, topic, left_to_chain);
   run_chain(stages.chain, topic);
   // An interceptor that drops a key has turned the request into another one. The rules get to see
-  // that too, or diskless.enable=false would be a way round a rule on remote.storage.enable.
+  // that too, or diskless.enable=false would be a way to bypass a rule on remote.storage.enable.
   if (!rules.empty() && !builder.done() && topic.drops_a_key()) {
     set_values_again(rules, topic);
     judge_by_rules(rules, topic, left_to_chain);

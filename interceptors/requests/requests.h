@@ -8,7 +8,7 @@
 
 namespace topicgate::policy {
 
-// The options, made ready to run. It refers to them.
+// The rules and the chain, compiled from the options. They refer to the options.
 struct Stages {
   explicit Stages(const Options& options)
       : rules(make_rule_set(options)), chain(make_chain(options)) {}
@@ -31,7 +31,7 @@ struct Stages {
 [[nodiscard]] Decision decide_item(const FeatureUpdate& item, const Stages& stages,
                                    DecisionBuilder& builder);
 
-// True for a key that the chain or the storage stage decides, and whose value is not against that.
+// True if the chain or the storage stage decides `key`, and the requested value does not conflict.
 [[nodiscard]] bool is_left_to_chain(std::string_view key, const Chain& chain, TopicDraft& topic);
 
 // A topic's own configs, as a request to create it.

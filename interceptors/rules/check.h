@@ -1,4 +1,4 @@
-// One demand of a rule. Each verb is a type of its own, in verbs/.
+// One check of a rule. Each verb, such as force or at.most, is a subclass in verbs/.
 #pragma once
 
 #include <functional>
@@ -28,8 +28,8 @@ struct Subject {
 // POLICY_VIOLATION, with the rule's own message added.
 void refuse_by(const Rule& rule, Subject subject, std::string message, DecisionBuilder& builder);
 
-// True for a key whose value the chain decides, and that the client does not contest. It may cost
-// a look-up, so ask only before refusing.
+// True if the chain decides `key`, and the client asks for no conflicting value. It may cost a
+// look-up, so call it only just before refusing.
 using LeftToChain = std::function<bool(std::string_view key)>;
 
 // Immutable and shared between threads. It refers to its rule.
@@ -44,7 +44,7 @@ class Check {
   [[nodiscard]] std::string_view key() const { return key_; }
   [[nodiscard]] virtual std::string setting() const { return setting_of(rule_, verb_, key_); }
 
-  // It is run only for these, so that a rule costs nothing where it has nothing to say.
+  // The check runs only for these actions, so that other requests cost it nothing.
   [[nodiscard]] virtual bool applies_to(Action action) const {
     return action == Action::create || action == (is_count(key_) ? Action::resize : Action::change);
   }
@@ -58,7 +58,7 @@ class Check {
   // After all values are set.
   virtual void judge_result(TopicDraft& /*topic*/, const LeftToChain& /*left_to_chain*/) const {}
 
-  // For a limit that `value` breaks: words that read after it, as "is above the maximum of 5".
+  // If `value` breaks a limit, the end of a sentence that says so: "is above the maximum of 5".
   [[nodiscard]] virtual std::optional<std::string> breach(std::string_view /*value*/) const {
     return std::nullopt;
   }
@@ -69,8 +69,8 @@ class Check {
   [[nodiscard]] const Rule& rule() const { return rule_; }
   // Refuses with "`fault` (SETTING)."
   void refuse(std::string_view fault, const TopicDraft& topic) const;
-  // Refuses a request that sets another key which takes over from this one, such as an empty
-  // cleanup.policy from a retention, unless the check `allows` the value that is then in effect.
+  // Some keys override others: an empty cleanup.policy turns retention off. This refuses a request
+  // that overrides this check's key, unless `allows` accepts the value that is then in effect.
   void judge_override(TopicDraft& topic, const std::function<bool(std::string_view)>& allows) const;
 
  private:

@@ -12,7 +12,7 @@ enum class Truth : std::uint8_t {
   no,
   yes,
   left_out,  // it depends on something that this item does not have, such as a caller in a scan
-  none,      // the item has been put off or refused
+  none,      // the item has been deferred or refused
 };
 
 // It refers to its rule.

@@ -1,7 +1,7 @@
 // What the rules that cover an item do to it.
 //
 // First all of them set their values, in order: the first default of a key counts, and the last
-// force. Then all of them judge the result. So no rule can slip a value past an earlier one.
+// force. Then all of them judge the result. So no rule can bypass an earlier one.
 #pragma once
 
 #include "interceptors/rules/selection.h"

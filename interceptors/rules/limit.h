@@ -1,12 +1,12 @@
-// Holds the value of one key to a demand. The verbs differ only in `breach`.
+// The base of the checks that limit the value of one key. They differ only in `breach`.
 #pragma once
 
 #include "interceptors/rules/check.h"
 
 namespace topicgate::policy {
 
-// A topic is judged by its own value, or else by the one that it inherits. A value that an
-// existing topic has already stands, also if it breaks the limit.
+// A topic is judged by its own value, or else by the one that it inherits. An existing topic may
+// keep the value that it has, even if that breaks the limit.
 class LimitCheck : public Check {
  public:
   using Check::Check;

@@ -13,7 +13,7 @@ Coverage covers_caller(const Rule& rule, const Caller& caller) {
     const Match match = match_any(*rule.client_ids, caller.client_id).match;
     if (match != Match::yes) return {match, "client.id.regexes"};
   }
-  // An unknown principal is covered, or not logging in would be a way round the rule.
+  // An unknown principal is covered, or not logging in would be a way to bypass the rule.
   if (rule.principals && caller.principal) {
     return {match_any(*rule.principals, *caller.principal).match, "principal.regexes"};
   }

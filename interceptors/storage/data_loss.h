@@ -1,4 +1,4 @@
-// Whether a change of config makes a topic keep less.
+// Finds the config changes that make a topic keep less data.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Makes clients' bytes fit for a regex or a message.
+// Turns a client's bytes into valid UTF-8, for a regex or a message.
 #pragma once
 
 #include <cstddef>

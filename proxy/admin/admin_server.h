@@ -25,7 +25,7 @@ class AdminServer {
   AdminServer& operator=(const AdminServer&) = delete;
   ~AdminServer();
 
-  // We accept for the library, which would spin when descriptors run out.
+  // topicgate accepts the connections itself, because the library spins when descriptors run out.
   void adopt(Fd socket, const SocketAddress& peer);
 
  private:

@@ -31,7 +31,8 @@ struct BrokerAnswer {
   std::optional<std::string> message;
 };
 
-// What was decided about an item, and what became of it.
+// One item's audit record: the policy's decision, whether the item was sent, and the broker's
+// answer.
 struct Verdict {
   policy::ResourceKind kind = policy::ResourceKind::topic;
   std::string name;

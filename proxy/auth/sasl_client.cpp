@@ -11,7 +11,8 @@
 namespace topicgate {
 namespace {
 
-// A request must reach the broker before the session ends, so a short session keeps half in hand.
+// A request must reach the broker before the session expires, so a short session is renewed when
+// half of it is left.
 std::chrono::milliseconds renewal_margin(std::chrono::milliseconds lifetime) {
   return std::max(lifetime / 5,
                   std::min<std::chrono::milliseconds>(lifetime / 2, std::chrono::minutes(1)));

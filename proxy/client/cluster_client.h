@@ -20,7 +20,7 @@
 
 namespace topicgate {
 
-// One connection to one broker. Every failure is a ClientError, after which the client is spent.
+// One connection to one broker. Every failure is a ClientError, after which it cannot be used.
 class ClusterClient {
  public:
   // Connects and asks for the broker's versions. `tls` may be null.

@@ -158,7 +158,7 @@ void Discovery::read_brokers_with_login(ClusterClient& client) try {
   }
 }
 
-// Likewise for any failure here.
+// A failure here says nothing about the cluster's health either.
 void Discovery::read_own_profile(ClusterClient& client, const TlsSide& tls) try {
   log_in(client);
   ClusterReading reading = read_profile(client, [&](const conf::Address& address) {

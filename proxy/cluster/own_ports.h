@@ -1,5 +1,5 @@
-// The ports on which topicgate takes clients. Dialling one would start an endless chain of
-// connections, as each would dial the next.
+// The ports on which topicgate listens. Connecting to one as if it were a broker would start an
+// endless loop of connections.
 #pragma once
 
 #include <vector>

@@ -1,6 +1,6 @@
-// Asks servers whether they answer. The kernel accepts connections for a server that hangs, so a
-// successful connect proves nothing. Each server being asked has a thread of its own, and one that
-// is silent delays no other.
+// Health checks of bootstrap servers. The kernel accepts connections for a server that hangs, so a
+// successful connect proves nothing. Each check has its own thread, so a silent server delays no
+// other.
 #pragma once
 
 #include <chrono>

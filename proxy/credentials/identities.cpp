@@ -29,7 +29,7 @@ std::set<fs::path> identity_folders(const conf::Settings& settings, std::error_c
   return folders;
 }
 
-// A client must never become the anonymous user, or topicgate's own, for want of a usable file.
+// A client must never become the anonymous user, or topicgate's own, because a file is unusable.
 Identity load_identity(const fs::path& folder, const conf::Settings& settings) {
   const bool has_certificate = fs::exists(folder / "user.crt");
   Identity identity;

@@ -21,7 +21,7 @@ constexpr conf::Milliseconds longest_retry_gap = 4s;
 constexpr conf::Milliseconds gap_after_distrust = 3s;
 constexpr conf::Milliseconds gap_without_expiry = 5min;
 
-// A quarter of its life is left for the provider to be down in.
+// Refreshing with a quarter of the lifetime left allows for an outage of the provider.
 conf::Milliseconds time_to_refresh(const Credential& credential) {
   if (!credential.expires) return gap_without_expiry;
   const auto life =

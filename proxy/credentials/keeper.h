@@ -1,4 +1,4 @@
-// Keeps topicgate's own credential fresh on a thread of its own, for all connections to share.
+// Refreshes topicgate's own credential on a separate thread. All connections share it.
 #pragma once
 
 #include <condition_variable>
@@ -29,8 +29,8 @@ class CredentialKeeper {
   ~CredentialKeeper();
 
   [[nodiscard]] Status status() const;
-  // Call this before a login. If true, a better status is on its way: `callback` then runs on any
-  // thread, and must not block. While a provider is down, nobody waits for it.
+  // Call this before a login. If it returns true, a refresh is under way, and `callback` runs when
+  // it ends, on any thread. It must not block. While the provider is down, this returns false.
   [[nodiscard]] bool prepare(std::function<void()> callback);
   // The same for a thread that may block.
   [[nodiscard]] GetCredential getter();

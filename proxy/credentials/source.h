@@ -22,7 +22,7 @@ struct CredentialSource {
 [[nodiscard]] CredentialSource oauth_source(const conf::Settings& settings);
 [[nodiscard]] CredentialSource aws_source(const conf::Settings& settings);
 
-// A token or the like, without white space round it.
+// A token or the like, without white space around it.
 [[nodiscard]] std::string read_token_file(const std::string& path, std::string_view setting);
 
 }  // namespace topicgate

@@ -26,7 +26,8 @@ Handler unless_unseen(const SessionState& state, const RequestHead& head) {
                                                                                     : nullptr;
 }
 
-// While `has_no_say` holds, the request is recorded under audit.scope=all, and else passes unseen.
+// While `has_no_say` holds, the request is recorded under audit.scope=all, and else is forwarded
+// unparsed.
 template <Handler handler>
 constexpr ApiRow judged_unless(codec::Api api, decltype(ApiRow::only_recorded) has_no_say) {
   return {

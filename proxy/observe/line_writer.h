@@ -21,7 +21,7 @@ class LineWriter {
 
   // Never waits: a line that does not fit in the queue is dropped and counted, and gives false.
   bool write(std::string line);
-  // Gives the reader a moment to take what is queued, and counts the rest as dropped.
+  // Waits briefly for the queue to be flushed, and counts the rest as dropped.
   void finish();
   [[nodiscard]] Totals totals() const;
 

@@ -49,14 +49,14 @@ struct ApiRow {
   bool must_be_readable = true;
   bool judged = false;      // its handler applies the policy, so in audit mode it may be skipped
   bool takes_zone = false;  // its reply names leaders, so client.az applies
-  // Whether the policy has no say in this API under these settings. Its handler then only writes
-  // audit records, so every request passes, whatever its version or size.
+  // Whether the policy ignores this API under these settings. Its handler then only writes audit
+  // records, so every request is forwarded, whatever its version or size.
   bool (*only_recorded)(const conf::Settings&) = nullptr;
 };
 
 class ApiTable {
  public:
-  // For what does not go by API key.
+  // The handlers that are not chosen by API key.
   struct Specials {
     Handler bare_sasl_token;
     Handler unreadable_api_versions;
@@ -72,7 +72,7 @@ class ApiTable {
     for (const ApiRow& row : rows) rows_.at(static_cast<std::size_t>(row.api)) = row;
   }
 
-  // Null for an API whose requests and replies pass unseen.
+  // Null for an API whose requests and replies are forwarded unparsed.
   [[nodiscard]] constexpr const ApiRow* find(codec::Api api) const {
     if (!codec::is_known(api)) return nullptr;
     const std::optional<ApiRow>& row = rows_[static_cast<std::size_t>(api)];

@@ -59,7 +59,7 @@ class Exchange {
   [[nodiscard]] Awaiting awaiting() const { return awaiting_; }
   void resume();
   void time_out();
-  // Takes up whatever was waiting for bytes to leave. True if the handler ran.
+  // Resumes the handler if it was waiting for bytes to be sent. Returns true if the handler ran.
   bool advance();
   // The handler has returned, and what it sent no longer needs its charge.
   [[nodiscard]] bool done() const;
@@ -94,8 +94,8 @@ class Exchange {
     return state_.context.apis.only_records(api_, *settings_);
   }
   [[nodiscard]] codec::Bytes& frame() { return frame_; }
-  // To send it on. If it is only observed, a frame that is here when the handler fails is
-  // forwarded.
+  // Takes the frame, to forward it. If the request is only observed and the handler fails, a frame
+  // that has not been taken is forwarded as it is.
   [[nodiscard]] codec::Bytes take_frame() { return std::exchange(frame_, {}); }
   void drop_frame() { release(take_frame().size()); }
 
@@ -114,7 +114,7 @@ class Exchange {
 
   // For a job whose time grows with `bytes`.
   Task<> compute(std::size_t bytes, std::function<void()> job);
-  // Calls `job` with each index. Once that has taken a while, it goes on away from the loop.
+  // Calls `job` with each index. If that takes long, it continues on the background thread.
   Task<> for_each(std::size_t count, std::function<void(std::size_t)> job);
 
   // These are charged, and computed as above.
@@ -161,7 +161,7 @@ class Exchange {
   Task<std::optional<codec::Bytes>> round_trip_or_stream(codec::Bytes frame,
                                                          std::size_t largest_held,
                                                          codec::ReplyRewriter& rewriter);
-  // Sends the request on for good: its reply goes to the client like any other.
+  // Forwards the request without waiting. Its reply goes to the client like any other.
   void relay(codec::Bytes frame);
   // Only after a round trip or earlier_replies(), or it could overtake another reply.
   void answer(codec::Bytes frame);

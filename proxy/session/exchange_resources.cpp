@@ -12,13 +12,13 @@ namespace {
 // About 100 microseconds of decoding.
 constexpr std::size_t most_bytes_on_loop = 16 * std::size_t{1024};
 constexpr std::chrono::microseconds longest_turn_on_loop{300};
-// So that one large request does not hold up the next for long there either.
+// The background thread works in slices too, so that one large request does not delay the next.
 constexpr std::chrono::milliseconds longest_turn_in_background{5};
 
 }  // namespace
 
 Grant Exchange::ask_for(std::size_t bytes) {
-  // A request that is only observed goes on unjudged rather than wait.
+  // A request that is only observed is forwarded unjudged instead of waiting.
   if (only_observes() && !frame_.empty()) {
     return charge_.add(bytes) == Grant::granted ? Grant::granted : Grant::over_share;
   }

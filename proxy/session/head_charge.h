@@ -1,4 +1,4 @@
-// The memory of bytes that wait in a flow because a framer needs more of them at once.
+// Charges the memory of the bytes that a flow buffers while its framer waits for more of them.
 #pragma once
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@ class HeadCharge {
  public:
   explicit HeadCharge(SessionState& state) : charge_(state.holding) {}
 
-  // Gives the step that the flow may take: `step`, or a hold if its need cannot be met now.
+  // Returns `step` if the memory for it is available, and otherwise a hold.
   [[nodiscard]] Step cover(Step step, SessionState& state) {
     // A flow's blocks are up to twice as large as their content.
     const std::size_t wanted =

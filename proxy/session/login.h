@@ -1,5 +1,5 @@
-// Who a client is: from its certificate, from following its SASL exchange, or by the login that
-// topicgate lends it.
+// A client's principal. It comes from the client's certificate, from its SASL exchange, or from the
+// login that topicgate makes on its behalf, which is called a lent login.
 #pragma once
 
 #include <cstdint>

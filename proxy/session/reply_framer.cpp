@@ -122,7 +122,7 @@ std::size_t ReplyFramer::look_ahead(codec::ByteView upcoming) {
   return nothing_to_rewrite ? finish(Step::pass(walked.pass + tail_size)).bytes : walked.pass;
 }
 
-// The frame's size has gone out before its tail is seen, so the tail has to keep its length.
+// The frame's size is sent before its tail is seen, so the tail has to keep its length.
 Step ReplyFramer::walk(codec::ByteView available) {
   if (place_ == Place::before_tail) {
     const codec::Advance walked = walker_.advance(available);

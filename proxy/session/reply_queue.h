@@ -23,8 +23,8 @@ struct PendingReply {
 // A ring that grows as needed. At the depths that clients use, it allocates nothing after that.
 class ReplyQueue {
  public:
-  // Before a client's request. False if a deeper queue cannot be paid for, so replies must come
-  // first.
+  // Call this before forwarding a client's request. False if there is no memory for a deeper queue,
+  // and the request must wait for replies.
   [[nodiscard]] bool make_room(Account& account) {
     if (size_ < std::max(free_slots, paid_slots_)) return true;
     auto lease = account.lease(2 * sizeof(PendingReply) * size_);

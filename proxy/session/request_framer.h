@@ -1,4 +1,5 @@
-// Looks at the head of each request: it passes unseen, or is collected for a handler.
+// Reads the head of each request, and either forwards the request unparsed or buffers it for a
+// handler.
 #pragma once
 
 #include <cstddef>

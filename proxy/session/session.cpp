@@ -7,7 +7,7 @@ namespace {
 
 // A client can pipeline requests that need no broker, and so no pause, without end.
 constexpr int exchanges_per_turn = 8;
-// Freeing this much, or recording its items, takes long enough to be done away from the loop.
+// Freeing this much, or recording its items, takes long enough to be done on the background thread.
 constexpr std::size_t most_freed_on_loop = 256 * std::size_t{1024};
 
 // While others wait for memory, a client that holds some must move this much in that time.

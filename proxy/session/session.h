@@ -26,7 +26,7 @@ class Session {
     return awaits(Exchange::Awaiting::new_broker_connection);
   }
   [[nodiscard]] const Destination& destination() const { return *state_.destination; }
-  // Takes up whatever was waiting for the last bytes fed.
+  // Continues any work that was waiting for the bytes that were last fed.
   void advance();
   // There is more to do. Give it a turn after the other connections, and then call advance().
   [[nodiscard]] bool wants_turn() const;

@@ -27,7 +27,7 @@ namespace topicgate {
 struct HandlerServices;
 struct Identities;
 
-// What one worker lends to all of its sessions.
+// What all the sessions of one worker share.
 struct SessionContext {
   std::shared_ptr<const conf::Settings> settings;  // a reload replaces it
   const ApiTable& apis;
@@ -101,7 +101,8 @@ struct SessionState {
     return *memory;
   }
 
-  // If that is short of room, the session is woken when it is worth another try.
+  // Charges the memory. If there is not enough, the session is queued, and woken when it should
+  // retry.
   [[nodiscard]] Grant charge_or_queue(Charge& charge, std::size_t bytes, std::size_t expected = 0) {
     const Grant grant = charge.add(bytes, expected);
     if (grant == Grant::short_of_room && holding.queue_for(bytes, expected, scheduler.waker())) {

@@ -63,7 +63,7 @@ class Force final : public Setter {
   void set_values(TopicDraft& topic) const override {
     topic.note_forced(key(), {value(), origin()});
     if (!topic.touches(key())) return;
-    // To delete a key that the topic does not have is no reason to add it.
+    // A DELETE of a key that the topic does not have must not add the key.
     if (topic.is_new() || topic.edit_of(key()) != nullptr || topic.asked(key()) ||
         topic.stored(key())) {
       set(topic);

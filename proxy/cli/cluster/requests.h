@@ -1,4 +1,4 @@
-// Puts to the broker what the policy would send: as a dry run, or to take effect.
+// Sends the broker what the policy would send, either as a dry run or to take effect.
 #pragma once
 
 #include <cstdint>

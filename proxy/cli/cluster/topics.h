@@ -20,7 +20,7 @@ struct TopicSize {
 
 using TopicSizes = std::map<std::string, TopicSize>;
 
-// The broker answered, but its list cannot be the whole truth.
+// The broker answered, but its list of topics is probably incomplete.
 class BrokenTopicList : public std::runtime_error {
  public:
   BrokenTopicList(const std::string& cause, bool certain)

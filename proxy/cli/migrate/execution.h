@@ -15,7 +15,7 @@ struct AuditTrail {
 };
 
 // Changes the planned topics in small batches, `rate` topics a second at most, and writes an audit
-// record for each. SIGINT and SIGTERM stop it after the batch in hand; what is left stays planned.
+// record for each. SIGINT and SIGTERM stop it after the current batch; what is left stays planned.
 // It keeps no state, as the cluster itself shows a later run what is left. Throws ClientError.
 void execute(Plan& plan, Planner& planner, std::size_t rate, const AuditTrail& trail);
 

@@ -1,4 +1,4 @@
-// `topicgate migrate`: brings existing topics into line with the policy.
+// `topicgate migrate`: makes existing topics comply with the policy.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -15,7 +15,7 @@
 
 namespace topicgate::cli {
 
-// Why a topic stays, in whole or in part, out of line with the policy.
+// Why a topic cannot be made to comply with the policy, wholly or in part.
 struct Obstacle {
   enum class Kind : std::uint8_t { drops_data, cannot_mend, broker_refuses, unchecked };
   Kind kind{};

@@ -1,4 +1,4 @@
-// What the commands print alike. Names and values come from clients, so all are escaped.
+// Output that the commands share. Names and values come from clients, so all are escaped.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -1,4 +1,4 @@
-// One request of a client, as the commands put it to the policy.
+// One request of a client, in the form in which the commands give it to the policy.
 #pragma once
 
 #include <functional>

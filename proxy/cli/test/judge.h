@@ -1,4 +1,4 @@
-// Puts each declared topic and each case to the policy, without a cluster.
+// Runs each declared topic and each test case through the policy, without a cluster.
 #pragma once
 
 #include <string>

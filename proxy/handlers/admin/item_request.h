@@ -21,19 +21,21 @@
 
 namespace topicgate {
 
-// The defaults of a shape whose items are topics, and whose results have one error each.
+// A shape tells ItemRequest how one API lays out its items and results. These are the defaults for
+// an API whose items are topics, and whose results have one error each.
 struct TopicItems {
   static constexpr bool allows_repeats = false;
   static ItemKey key(const auto& named) { return {policy::ResourceKind::topic, named.name}; }
   // Looks up what the other members need to know about the items.
   static Task<> prepare(Exchange&, const auto& /*items*/, FactFinder&) { co_return; }
-  // For what the policy cannot know about an item.
+  // Changes a decision for a reason that the policy cannot know.
   static void overrule(const auto&, policy::Decision&) {}
   static void apply(const policy::Decision&, auto&) {}
   static bool holds_secret(const auto&) { return false; }
   // The last step before a verdict is recorded.
   static void finish(Verdict&) {}
-  // For each item of a request that was enforced, and more than a validation. On any thread.
+  // Called for each item after the broker's reply, unless in audit mode or for validateOnly. It may
+  // run on any thread.
   static void on_settled(const Verdict&, HandlerServices&) {}
   static BrokerAnswer answer_of(const auto& result) {
     return {result.error_code, result.error_message};
@@ -41,7 +43,7 @@ struct TopicItems {
   static void reword(auto& result, const std::string& text) { result.error_message = text; }
 };
 
-// How one API spells its items and results. Each request has a shape of its own.
+// What a shape must provide. Each request gets its own instance of its shape.
 template <class Shape>
 concept ItemShape =
     requires(Shape shape, typename Shape::Request request, typename Shape::Reply reply,
@@ -86,7 +88,8 @@ class ItemRequest {
       : exchange_(exchange), request_(std::move(request)), review_(exchange, validate_only()) {}
 
   Task<> handle() {
-    // What was checked is what is sent, so the client's own bytes go out only if it is observed.
+    // The request is encoded again, so the broker gets exactly what was checked. The client's own
+    // bytes are sent only when the request is merely observed.
     if (enforce_) exchange_.drop_frame();
     co_await decide();
     co_await exchange_.compute(size_, [this] { take_out_refused(); });

@@ -11,8 +11,8 @@
 namespace topicgate {
 namespace {
 
-// A consumer that assigns its own partitions commits just as a tool does that moves a group. What
-// tells it from the tool is that it goes on doing so.
+// A consumer that assigns its own partitions sends the same commit as a tool that resets a group's
+// offsets. The difference is that the consumer commits repeatedly.
 struct CommitStreak {
   static constexpr int longest_recorded = 10;
   static constexpr std::chrono::hours longest_gap{1};

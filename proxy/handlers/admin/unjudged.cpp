@@ -14,7 +14,7 @@ struct ReportedBeforeLogin {};
 }  // namespace
 
 void report_unjudged(SessionState& state, const RequestHead& head, std::string_view cause) {
-  // Many small requests fit into the time before the broker hangs up on a caller with no login.
+  // Many small requests fit into the time before the broker disconnects a caller with no login.
   constexpr std::size_t smallest_always_reported = 16 * std::size_t{1024};
   if (!state.served && !state.login.principal() && head.frame_size < smallest_always_reported) {
     if (state.find_local<ReportedBeforeLogin>() != nullptr) return;

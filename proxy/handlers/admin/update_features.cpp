@@ -17,7 +17,7 @@ constexpr std::size_t most_feature_updates = 256;
 Task<> refuse_updates(Exchange& exchange, codec::Request<codec::UpdateFeaturesRequest> request,
                       Review& review, policy::Decision refused) {
   for (Verdict& verdict : review.verdicts()) verdict.decision = refused;
-  // As in item_request.h, the broker gets the emptied request, and may turn the caller away.
+  // As in item_request.h, the broker gets the emptied request, and may disconnect the caller.
   request.body.feature_updates.clear();
   exchange.drop_frame();
   const codec::Bytes reply =

@@ -9,7 +9,7 @@
 namespace topicgate {
 namespace {
 
-// A broker takes up auto.create.topics.enable only with a restart, which ends the connection.
+// A broker applies auto.create.topics.enable only after a restart, which ends the connection.
 struct BrokerDoesNotAutoCreate {};
 
 // Empty if no source of the profile tells.
@@ -52,9 +52,9 @@ policy::Decision decide_auto_creation(Exchange& exchange, const std::string& top
                                             inquiry);
 }
 
-// Metadata has no room for a message, and of all errors only 29 makes every client fail at once.
-// Whatever the broker's own auto-creation would have met too stays "unknown topic", as it does
-// there, and the client waits.
+// Metadata has no field for a message, and only error 29 makes every client fail at once. An error
+// that the broker's own auto-creation would also have met stays "unknown topic", as it does without
+// topicgate, and the client waits.
 std::int16_t metadata_error(const Verdict& verdict, bool broker_would_create) {
   namespace error = codec::error;
   constexpr std::int16_t wait = error::unknown_topic_or_partition;

@@ -22,7 +22,7 @@ constexpr std::size_t room_per_missing_topic = 8192;
 constexpr std::size_t skim_speedup = 8;     // over decoding
 constexpr std::size_t bytes_per_name = 96;  // beside its text
 
-// What the last reply on this connection could not show, because it had gone out by then.
+// What the last reply on this connection could not show, because it had already been sent.
 struct UnreportedFailures {
   std::set<std::string, std::less<>> topics;
   std::optional<Account::Lease> lease;
@@ -30,8 +30,8 @@ struct UnreportedFailures {
 
 // To look at a large reply costs five times as much as to splice it, and clients ask for the same
 // topics again and again. A topic that has gone makes the reply shorter. So a reply of the same
-// size as one that lacked nothing passes unseen, though not for ever: another topic may have grown
-// by just as much.
+// size as one that lacked nothing is forwarded unparsed, though not for ever: another topic may
+// have grown by just as much.
 struct CompleteReply {
   static constexpr int most_unseen = 7;
 

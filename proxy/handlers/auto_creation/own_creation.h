@@ -16,11 +16,12 @@ struct CreationReport {
   std::optional<Failure> stall;
 };
 
-// Creates, as the caller and as decided, the topics whose verdicts are marked as sent, and notes
-// the broker's answers in them. While creations are suspended, the marks are taken off instead.
+// Creates the topics whose verdicts are marked as sent, with the caller's rights and as the policy
+// decided. It stores the broker's answers in the verdicts. During a back-off it only clears the
+// marks.
 Task<CreationReport> create_for_caller(Exchange& exchange, std::span<Verdict> verdicts);
 
-// Whether the same creation may well succeed a little later.
+// Whether the same creation may succeed if it is retried later.
 [[nodiscard]] bool is_retriable(std::int16_t error_code);
 
 }  // namespace topicgate

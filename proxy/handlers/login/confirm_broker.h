@@ -9,7 +9,8 @@ namespace topicgate {
 // Returns if the connection leads to the broker that the client dialled, and ends it otherwise.
 Task<> confirm_broker(Exchange& exchange);
 
-// Likewise, but yields false for another broker. The directory then knows the right one.
+// The same check, but it returns false for the wrong broker. The directory then knows the right
+// one.
 Task<bool> leads_to_wanted_broker(Exchange& exchange);
 
 // Await this before the client gets the reply to a round of its login, which may be the last.

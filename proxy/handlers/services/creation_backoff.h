@@ -1,5 +1,5 @@
-// While the controller does not answer, each creation of ours would cost a client its connection.
-// So after one has gone unanswered, only one is tried now and then.
+// While the controller does not answer, each CreateTopics that topicgate sends costs a client its
+// connection. So after a timeout, further attempts are made with exponential back-off.
 #pragma once
 
 #include <algorithm>

@@ -40,7 +40,8 @@ Task<policy::Fact> read_as_caller(Exchange& exchange) {
 
 Task<policy::Fact> read_by_own_login(Exchange& exchange) {
   using Clock = std::chrono::steady_clock;
-  // The broker hangs up on a caller who has not logged in, who thus gets no work out of us.
+  // The broker disconnects a caller who has not logged in, so such a caller cannot trigger a
+  // reading.
   if (!exchange.state().served) co_await look_up_brokers(exchange);
   const auto reading = exchange.services().own_dlq_reader->read(exchange.waker());
   const Clock::time_point deadline = Clock::now() + own_reading_timeout;

@@ -29,7 +29,7 @@ Task<typename Body::Reply> ask_in_version(Exchange& exchange, codec::Api api, st
   co_return std::move(response.body);
 }
 
-// Yields nothing if the broker has no version of the API that would do.
+// The version to use for topicgate's own request. Empty if the broker supports none that fits.
 inline Task<std::optional<std::int16_t>> own_version(Exchange& exchange, codec::Api api) {
   BrokerVersions& versions = exchange.state().versions;
   if (!versions.known()) {
@@ -39,7 +39,7 @@ inline Task<std::optional<std::int16_t>> own_version(Exchange& exchange, codec::
   co_return versions.best(api);
 }
 
-// Likewise.
+// Sends a request and returns its reply. Empty if the broker supports no version that fits.
 template <class Body>
 Task<std::optional<typename Body::Reply>> ask(Exchange& exchange, codec::Api api,
                                               const Body& body) {

@@ -1,4 +1,4 @@
-// The verdicts on one request's items, from the decision to the audit record.
+// Gets the policy's decision on each item of one request, and later writes their audit records.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,7 @@ class Review {
   Review(Exchange& exchange, bool validate_only);
   Review(const Review&) = delete;
   Review& operator=(const Review&) = delete;
-  // Records what is left, which is how a disconnect gets into the audit.
+  // Writes the records that are still unwritten, so that a disconnect loses none.
   ~Review();
 
   // Makes a verdict for each item, and looks up the facts that the policy asks for.
@@ -61,7 +61,7 @@ class Review {
 
 [[nodiscard]] bool is_dlq_refusal(const policy::Decision& decision);
 
-// The broker's own words, and after them what the policy had changed.
+// The broker's error message, followed by what the policy had changed.
 [[nodiscard]] std::string explain_broker_refusal(const Verdict& verdict);
 
 }  // namespace topicgate
