@@ -77,10 +77,10 @@ Mismatches try_sample_topics(const conf::Settings& settings, Inspector& cluster,
       continue;
 
     const std::string& name = std::get<policy::NewTopic>(sample.item).name;
-    const BrokerVerdict verdict = validate_creation(
+    const BrokerResult verdict = validate_creation(
         cluster, {name, decision.partitions, decision.replication_factor, {}, decision.configs});
-    if (verdict.kind != BrokerVerdict::Kind::unjudged) tried.insert(causes);
-    if (verdict.kind != BrokerVerdict::Kind::refused) continue;
+    if (verdict.kind != BrokerResult::Kind::unjudged) tried.insert(causes);
+    if (verdict.kind != BrokerResult::Kind::refused) continue;
     found.push_back({fmt::format("the broker would refuse a new topic such as '{}' ({}), after {}",
                                  name, verdict.text(), policy::describe_changes(decision)),
                      fmt::format("correct {}", fmt::join(causes, " or "))});

@@ -14,9 +14,9 @@
 namespace topicgate::cli {
 namespace {
 
-BrokerVerdict unjudged(std::string reason) { return {.message = std::move(reason)}; }
+BrokerResult unjudged(std::string reason) { return {.message = std::move(reason)}; }
 
-BrokerVerdict verdict_of(const auto& result) {
+BrokerResult verdict_of(const auto& result) {
   namespace error = codec::error;
   constexpr std::array faults_of_request{error::unknown_topic_or_partition,
                                          error::invalid_topic_exception,
@@ -26,9 +26,9 @@ BrokerVerdict verdict_of(const auto& result) {
                                          error::invalid_config,
                                          error::invalid_request,
                                          error::policy_violation};
-  if (result.error_code == error::none) return {BrokerVerdict::Kind::accepted};
+  if (result.error_code == error::none) return {BrokerResult::Kind::accepted};
   const bool is_refused = std::ranges::count(faults_of_request, result.error_code) > 0;
-  return {is_refused ? BrokerVerdict::Kind::refused : BrokerVerdict::Kind::unjudged,
+  return {is_refused ? BrokerResult::Kind::refused : BrokerResult::Kind::unjudged,
           result.error_code, result.error_message.value_or("")};
 }
 
@@ -48,11 +48,11 @@ bool would_stall_inkless(const Inspector& cluster, const policy::NewTopic& topic
 
 }  // namespace
 
-std::string BrokerVerdict::text() const {
+std::string BrokerResult::text() const {
   return error_code == 0 ? message : failure_text({error_code, message});
 }
 
-BrokerVerdict validate_creation(Inspector& cluster, const policy::NewTopic& topic) {
+BrokerResult validate_creation(Inspector& cluster, const policy::NewTopic& topic) {
   constexpr auto api = codec::Api::create_topics;
   // Version 0 has no validateOnly and would create the topic. Version 4 brought the counts of -1.
   if (cluster.bootstrap().version_of(api).value_or(0) < 4) {
@@ -77,9 +77,9 @@ BrokerVerdict validate_creation(Inspector& cluster, const policy::NewTopic& topi
                               : verdict_of(reply.topics.front());
 }
 
-std::vector<BrokerVerdict> alter_configs(Inspector& cluster,
-                                         std::span<const policy::ConfigChange> changes,
-                                         Effect effect) {
+std::vector<BrokerResult> alter_configs(Inspector& cluster,
+                                        std::span<const policy::ConfigChange> changes,
+                                        Effect effect) {
   constexpr auto api = codec::Api::incremental_alter_configs;
   if (changes.empty() || !cluster.bootstrap().supports(api)) {
     return {changes.size(), unjudged("the broker does not offer IncrementalAlterConfigs")};
@@ -94,7 +94,7 @@ std::vector<BrokerVerdict> alter_configs(Inspector& cluster,
           {entry.key, static_cast<std::int8_t>(entry.operation), entry.value});
     }
   }
-  std::vector<BrokerVerdict> verdicts(changes.size(), unjudged("the broker gave no result"));
+  std::vector<BrokerResult> verdicts(changes.size(), unjudged("the broker gave no result"));
   for (const auto& result : cluster.bootstrap().call(api, request).responses) {
     const auto position = positions.find(result.resource_name);
     if (position != positions.end()) verdicts[position->second] = verdict_of(result);

@@ -11,7 +11,7 @@
 
 namespace topicgate::cli {
 
-struct BrokerVerdict {
+struct BrokerResult {
   enum class Kind : std::uint8_t {
     accepted,
     refused,
@@ -28,10 +28,11 @@ struct BrokerVerdict {
 enum class Effect : std::uint8_t { validate_only, apply };
 
 // With validateOnly. A topic that exists is unjudged, as the broker looks no further.
-[[nodiscard]] BrokerVerdict validate_creation(Inspector& cluster, const policy::NewTopic& topic);
+[[nodiscard]] BrokerResult validate_creation(Inspector& cluster, const policy::NewTopic& topic);
 
-// One IncrementalAlterConfigs, and a verdict for each change. The resources must be distinct.
-[[nodiscard]] std::vector<BrokerVerdict> alter_configs(
-    Inspector& cluster, std::span<const policy::ConfigChange> changes, Effect effect);
+// One IncrementalAlterConfigs, and a result for each change. The resources must be distinct.
+[[nodiscard]] std::vector<BrokerResult> alter_configs(Inspector& cluster,
+                                                      std::span<const policy::ConfigChange> changes,
+                                                      Effect effect);
 
 }  // namespace topicgate::cli

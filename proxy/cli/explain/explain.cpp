@@ -26,9 +26,9 @@ std::map<std::string, std::string> resulting_configs(const Decision& decision) {
   return configs;
 }
 
-Json broker_json(const std::optional<BrokerVerdict>& verdict) {
-  if (!verdict || verdict->kind == BrokerVerdict::Kind::unjudged) return {};
-  return verdict->kind == BrokerVerdict::Kind::accepted ? "accepted" : "refused";
+Json broker_json(const std::optional<BrokerResult>& verdict) {
+  if (!verdict || verdict->kind == BrokerResult::Kind::unjudged) return {};
+  return verdict->kind == BrokerResult::Kind::accepted ? "accepted" : "refused";
 }
 
 std::vector<std::string> deleted_keys(const Decision& decision) {

@@ -87,28 +87,28 @@ class Predictor {
     return offline_fact(need);
   }
 
-  BrokerVerdict ask_broker(const policy::NewTopic& topic, const policy::Decision& decision) {
+  BrokerResult ask_broker(const policy::NewTopic& topic, const policy::Decision& decision) {
     return validate_creation(
         *cluster_,
         {topic.name, decision.partitions, decision.replication_factor, {}, decision.configs});
   }
 
-  BrokerVerdict ask_broker(policy::ConfigChange change, const policy::Decision& decision) {
+  BrokerResult ask_broker(policy::ConfigChange change, const policy::Decision& decision) {
     change.configs = decision.configs;
     return alter_configs(*cluster_, {&change, 1}, Effect::validate_only).front();
   }
 
   // DeleteTopics has no validateOnly, so all that can be told is whether the topic exists.
-  BrokerVerdict ask_broker(const policy::Removal& removal, const policy::Decision& /*decision*/) {
+  BrokerResult ask_broker(const policy::Removal& removal, const policy::Decision& /*decision*/) {
     const policy::Fact topic =
         cluster_->look_up({policy::Need::Kind::topic_configs, removal.topic});
     if (topic.error_code != codec::error::unknown_topic_or_partition)
       return {.message = "a deletion has no dry run"};
-    return {BrokerVerdict::Kind::refused, topic.error_code, "The topic does not exist."};
+    return {BrokerResult::Kind::refused, topic.error_code, "The topic does not exist."};
   }
 
-  static void add_verdict(const BrokerVerdict& verdict, policy::Decision& decision) {
-    using enum BrokerVerdict::Kind;
+  static void add_verdict(const BrokerResult& verdict, policy::Decision& decision) {
+    using enum BrokerResult::Kind;
     if (verdict.kind == accepted) {
       decision.steps.push_back({"broker", true, "accepts the request in a dry run"});
     } else if (verdict.kind == unjudged) {

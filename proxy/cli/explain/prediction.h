@@ -12,7 +12,7 @@ namespace topicgate::cli {
 struct Prediction {
   // With the look-ups as its first steps, and refused also if the broker would refuse it.
   policy::Decision decision;
-  std::optional<BrokerVerdict> broker;  // empty if the request would not get there, or offline
+  std::optional<BrokerResult> broker;  // empty if the request would not get there, or offline
 };
 
 // `cluster` may be null. It changes nothing on the cluster.

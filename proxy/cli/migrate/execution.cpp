@@ -45,7 +45,7 @@ class StopSignals {
 
 // `verdicts` is empty if the connection failed, when the changes may or may not have been made.
 void write_records(const AuditTrail& trail, std::span<TopicPlan* const> topics,
-                   std::span<const BrokerVerdict> verdicts) {
+                   std::span<const BrokerResult> verdicts) {
   for (std::size_t i = 0; i < topics.size(); ++i) {
     Verdict verdict{.name = topics[i]->topic,
                     .decision = {.outcome = policy::Outcome::rewritten,

@@ -85,13 +85,13 @@ void Planner::replan(std::span<TopicPlan* const> topics) {
                   });
 }
 
-std::vector<BrokerVerdict> Planner::send(std::span<TopicPlan* const> topics, Effect effect) {
+std::vector<BrokerResult> Planner::send(std::span<TopicPlan* const> topics, Effect effect) {
   std::vector<policy::ConfigChange> changes;
   for (const TopicPlan* topic : topics)
     changes.push_back({policy::ResourceKind::topic, topic->topic, false, topic->entries});
-  std::vector<BrokerVerdict> verdicts = alter_configs(cluster_, changes, effect);
+  std::vector<BrokerResult> verdicts = alter_configs(cluster_, changes, effect);
   for (std::size_t i = 0; i < topics.size(); ++i) {
-    if (verdicts[i].kind != BrokerVerdict::Kind::accepted) {
+    if (verdicts[i].kind != BrokerResult::Kind::accepted) {
       topics[i]->state = TopicPlan::State::failed;
       topics[i]->obstacles.push_back({Obstacle::Kind::broker_refuses,
                                       fmt::format("error {}", verdicts[i].error_code),

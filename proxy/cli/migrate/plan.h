@@ -55,8 +55,8 @@ class Planner {
   [[nodiscard]] Plan plan_all();
   // Reads these topics afresh and replaces their plans. One that is gone needs no change.
   void replan(std::span<TopicPlan* const> topics);
-  // One verdict for each of `topics`. One that the broker does not accept gets an obstacle.
-  std::vector<BrokerVerdict> send(std::span<TopicPlan* const> topics, Effect effect);
+  // One result for each of `topics`. One that the broker does not accept gets an obstacle.
+  std::vector<BrokerResult> send(std::span<TopicPlan* const> topics, Effect effect);
 
  private:
   [[nodiscard]] TopicPlan plan_topic(const std::string& name, TopicSize size,
