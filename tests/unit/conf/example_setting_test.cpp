@@ -26,7 +26,7 @@ void into(Target& target, const Given& given) {
 constexpr auto example_rows = std::to_array<Setting>({
   {"audit.timestamp.force.enable", boolean, "false", on_reload,
    into<&Options::audit_timestamp_force>,
-   "Set `message.timestamp.type=LogAppendTime` on new topics whose names start with `audit.`."},
+   "Set `message.timestamp.type=LogAppendTime` on new `audit.*` topics."},
 });
 // clang-format on
 
