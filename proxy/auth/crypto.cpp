@@ -37,6 +37,7 @@ std::string hmac(const EVP_MD* hash, std::string_view key, std::string_view byte
 std::string pbkdf2(const EVP_MD* hash, std::string_view password, std::string_view salt,
                    int rounds) {
   std::string key = room_for(hash);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length goes with it
   expect_crypto(PKCS5_PBKDF2_HMAC(password.data(), length_of(password), octets(salt),
                                   length_of(salt), rounds, hash, length_of(key),
                                   writable(key)) == 1);

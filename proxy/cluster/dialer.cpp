@@ -74,7 +74,7 @@ void Dialer::find_candidates() {
           if (address != failed_address_) hosts_.push_back(std::move(address));
         }
         if (context_.settings.bootstrap_servers.size() > 1 && hosts_.size() > 1) {
-          checking_.emplace();
+          checking_ = Checking{};
           return check_next_host();
         }
       }

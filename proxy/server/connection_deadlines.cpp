@@ -34,7 +34,9 @@ void Connection::on_tick(conf::Milliseconds elapsed, bool look_for_resets) {
 
 // Time in the worker's queue does not count, or a burst of handshakes would end them all.
 void Connection::check_setup_deadline(conf::Milliseconds elapsed) {
-  if (turn_requested_ || (setup_->waited += elapsed) <= settings().limits.setup_timeout) return;
+  if (turn_requested_) return;
+  setup_->waited += elapsed;
+  if (setup_->waited <= settings().limits.setup_timeout) return;
   time_out(Limit::setup_timeout,
            fmt::format("{} within connection.setup.timeout.ms",
                        phase_ >= Phase::dialing ? "the broker was not reached"

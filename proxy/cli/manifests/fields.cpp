@@ -26,6 +26,7 @@ Mapping Field::mapping() const {
 std::vector<Field> Field::items() const {
   if (value->kind != Node::Kind::sequence) refuse("must be a list");
   std::vector<Field> items;
+  items.reserve(value->children.size());
   for (const auto& child : value->children) items.push_back({name, child->line, child.get()});
   return items;
 }

@@ -219,6 +219,7 @@ TestResult judge_case(const policy::Policy& policy, const TestCase& test,
 std::vector<TestResult> judge_suite(const policy::Policy& policy, const Suite& suite,
                                     const GivenCaller& caller) {
   std::vector<TestResult> results;
+  results.reserve(suite.manifest.topics.size() + suite.manifest.cases.size());
   for (const DeclaredRequest& topic : suite.manifest.topics)
     results.push_back(judge_declared_topic(policy, topic, suite.manifest, caller));
   for (const TestCase& test : suite.manifest.cases)

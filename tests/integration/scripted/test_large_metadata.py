@@ -36,15 +36,16 @@ def test_a_repeated_reply_is_spliced_and_a_deleted_topic_is_still_noticed(start,
     proxy = start(FOLLOW)
     client = connect(proxy)
 
-    def refresh(reply: bytes) -> float:
+    def refresh(reply: bytes) -> None:
         broker.hooks[Api.Metadata] = lambda seen: reply if seen.body.topics else None
         client.send(messages.request(Api.Metadata, 12, topics=[{"name": "b"}]))
         identical = client.read_frame() == reply
         assert identical
-        return proxy.metric("forwarded_bytes_total", path="splice")
 
-    assert refresh(whole) == 0
-    assert refresh(whole) > 0
+    refresh(whole)
+    assert proxy.metric("forwarded_bytes_total", path="splice") == 0
+    refresh(whole)
+    proxy.wait_metric("forwarded_bytes_total", at_least=1, path="splice")
     # Even where the reply keeps its size.
     for _ in range(8):
         refresh(lacking)
