@@ -121,15 +121,19 @@ struct Preparation {
   CreationReport report;
 };
 
-Task<Preparation> enforce(Exchange& exchange, std::vector<Verdict>& verdicts, bool counts_known) {
+// `verdicts` are those of `missing`, in the same order.
+Task<Preparation> enforce(Exchange& exchange, std::vector<Verdict>& verdicts,
+                          const MissingTopics& missing) {
   Preparation result;
   if (const auto refused = std::ranges::find_if(verdicts, &Verdict::refused);
       refused != verdicts.end()) {
     result.obstacle = cannot_create(refused->name, false, refused->decision.message);
-  } else if (counts_known) {
+  } else if (missing.counts_known) {
     std::set<std::string_view> names;
     std::vector<Verdict*> wanted;
-    for (Verdict& verdict : verdicts) {
+    for (std::size_t index = 0; index < verdicts.size(); ++index) {
+      if (missing.topics[index].partitions_unknown) continue;
+      Verdict& verdict = verdicts[index];
       verdict.sent = verdict.rewritten() && names.insert(verdict.name).second;
       if (verdict.sent) wanted.push_back(&verdict);
     }
@@ -147,18 +151,23 @@ Task<Preparation> create_ahead_of_broker(Exchange& exchange, const MissingTopics
   };
   const Review::Decide decide = [&](std::size_t index, const policy::Inquiry& inquiry) {
     policy::Decision decision = settings.policy->decide(missing.topics[index], inquiry);
-    if (!missing.counts_known && decision.outcome == policy::Outcome::rewritten) {
+    if (decision.outcome != policy::Outcome::rewritten) return decision;
+    if (!missing.counts_known) {
       decision.warnings.emplace_back(
           "The partition count cannot be known yet, so the topic was not created. If the source "
           "topics appear after this member has reconnected, the broker creates it unchanged.");
+    } else if (missing.topics[index].partitions_unknown) {
+      decision.warnings.emplace_back(
+          "The partition count depends on the order in which the broker reads the topology, so the "
+          "broker creates the topic, unchanged. To avoid that, give each repartition topic a "
+          "number of partitions in the application.");
     }
     return decision;
   };
   co_await review.decide(missing.topics.size(), key_of, decide);
 
   Preparation result;
-  if (!settings.audit_only)
-    result = co_await enforce(exchange, review.verdicts(), missing.counts_known);
+  if (!settings.audit_only) result = co_await enforce(exchange, review.verdicts(), missing);
   co_await review.record();
   co_return result;
 }

@@ -104,8 +104,13 @@ def test_the_counts_are_the_brokers_own(kafka, start_proxy, broker, name, seed):
     with Client(proxy.broker_port(1)) as client:
         got = counts_after_joining(client, f"{name}-b", random_topology(seed, name, f"{name}-b"))
     assert got == expected
-    # Each was the proxy's creation, not the broker's.
-    wait_until(lambda: sum(r["broker_error_code"] == 0 for r in proxy.audit()) == len(expected))
+    # The proxy created each topic whose count is certain, and warned of each of the others.
+    wait_until(lambda: len({record["resource"] for record in proxy.audit()}) == len(expected))
+    created = [record for record in proxy.audit() if record["broker_error_code"] == 0]
+    left = [record for record in proxy.audit() if record["delivery"] == "not_sent"]
+    assert created
+    assert any("depends on the order" in record["warnings"][0] for record in left)
+    assert len({record["resource"] for record in created + left}) == len(expected)
 
 
 def test_a_source_topic_that_appears_after_the_join_still_gets_a_governed_changelog(

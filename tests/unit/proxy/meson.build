@@ -9,5 +9,6 @@ test('proxy', executable('proxy_tests',
   'proxy_header_test.cpp',
   'reply_queue_test.cpp',
   'simulation_test.cpp',
+  'streams_topology_test.cpp',
   dependencies: [doctest_dep, server_dep],
 ))
