@@ -23,7 +23,7 @@ _NO_CAUSE_HERE = ("bad_request", "bad_reply", "refused_api", "limit", "internal_
 @dataclass(frozen=True)
 class Footprint:
     memory: int
-    # Apart from the pipes for splicing, which are pooled up to a limit.
+    # Apart from the pipes for splicing, which each worker opens when it first needs one.
     descriptors: int
 
 
