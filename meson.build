@@ -23,6 +23,8 @@ add_project_arguments(
     '-Wno-missing-designated-field-initializers',
     # A unity build makes every source an included file, which this takes for a header.
     '-Wno-subobject-linkage',
+    # g++ is a sixth quicker if it collects no garbage in its first GiB.
+    '--param=ggc-min-heapsize=1048576',
   ),
   language: 'cpp',
 )

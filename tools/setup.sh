@@ -94,14 +94,8 @@ build() {
     tsan) options+=(-Db_sanitize=thread) ;;
     *) die "there is no build variant '$1'; choose release, asan or tsan" ;;
   esac
-  mkdir -p "$folder"
-  (
-    # CI asks for the same variant from two jobs at once.
-    exec 9<"$folder"
-    flock 9
-    configure "$folder" "${options[@]}"
-    ninja -C "$folder" -j "$(nproc)" >&2
-  )
+  configure "$folder" "${options[@]}"
+  ninja -C "$folder" -j "$(nproc)" >&2
 }
 
 # sources PATTERN...: the project's files that match, committed or not.

@@ -42,6 +42,7 @@ class Proxy:
         self,
         settings: dict,
         *,
+        binary: Path = BINARY,
         host: str = "127.0.0.1",
         env: dict[str, str] | None = None,
         wrapper: Sequence[str] = (),
@@ -52,7 +53,7 @@ class Proxy:
         self._scratch = tempfile.TemporaryDirectory(prefix="topicgate-")
         self._env = {k: v for k, v in os.environ.items() if not k.startswith("TOPICGATE_")}
         self._env |= env or {}
-        self._wrapper, self._stdout, self._stderr = wrapper, stdout, stderr
+        self._command, self._stdout, self._stderr = [*wrapper, binary], stdout, stderr
         self.directory = Path(self._scratch.name)
         self.config = self.directory / "topicgate.properties"
         self.process: subprocess.Popen | None = None
@@ -120,7 +121,7 @@ class Proxy:
             open(self.directory / "log", "ab") as log,
         ):
             self.process = subprocess.Popen(
-                [*self._wrapper, BINARY, "serve", "--config", self.config],
+                [*self._command, "serve", "--config", self.config],
                 env=self._env,
                 stdin=subprocess.DEVNULL,
                 stdout=audit if self._stdout is None else self._stdout,

@@ -6,7 +6,9 @@ from soak.run import Soak
 
 
 @pytest.mark.footprint
-@pytest.mark.parametrize("tls", [False, True], ids=["plaintext", "tls"])
+@pytest.mark.parametrize(
+    "tls", [pytest.param(False, marks=pytest.mark.slow), True], ids=["plaintext", "tls"]
+)
 def test_a_short_soak(three_kafkas, java, name, tls):
     report = Soak(three_kafkas, java, name, tls).run(seconds=0, rate=200)
 

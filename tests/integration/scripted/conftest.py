@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.proxy import Proxy
+from harness.proxy import BINARY, Proxy
 from harness.scripted_broker import ScriptedBroker
 from harness.specimens import echo, echoed
 from harness.wire import Client
@@ -78,7 +78,15 @@ def add_broker(stack, broker):
 
 
 @pytest.fixture
-def start(stack, broker, hosts, preload):
+def binary(request) -> Path:
+    """The sanitizer build that `./dev test` names, unless the test measures the process."""
+    if request.node.get_closest_marker("footprint"):
+        return BINARY
+    return Path(os.environ.get("SANITIZED_BINARY", BINARY)).resolve()
+
+
+@pytest.fixture
+def start(stack, broker, hosts, preload, binary):
     """Starts a proxy in front of `broker`. The test fails unless it exits cleanly at the end."""
 
     def start_proxy(settings: dict | None = None, env: dict | None = None, **options) -> Proxy:
@@ -94,8 +102,8 @@ def start(stack, broker, hosts, preload):
             "TEST_HOSTS": str(hosts.directory),
             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         }
-        proxy = Proxy(defaults | (settings or {}), env=environment | (env or {}), **options)
-        return stack.enter_context(proxy)
+        options |= {"binary": binary, "env": environment | (env or {})}
+        return stack.enter_context(Proxy(defaults | (settings or {}), **options))
 
     return start_proxy
 
