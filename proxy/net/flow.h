@@ -30,11 +30,6 @@ class Framer {
   virtual ~Framer() = default;
   // `available` is never empty, and is valid only during the call.
   [[nodiscard]] virtual Step next(codec::ByteView available) = 0;
-
-  // Inside a frame whose bytes all pass, a framer may be shown the start of its next step early,
-  // while the last is still passing. It says how many more bytes pass: none, if it needs next().
-  [[nodiscard]] virtual bool looks_ahead() const { return false; }
-  [[nodiscard]] virtual std::size_t look_ahead(codec::ByteView /*upcoming*/) { return 0; }
 };
 
 // Takes all that it is given. Its owner stops the source while it has a backlog.
@@ -71,16 +66,6 @@ class Flow {
   void passed(std::size_t count) {
     invariant(count <= to_pass_ && held_.empty(), "only bytes that may pass go unseen");
     to_pass_ -= count;
-  }
-
-  // `upcoming` is a copy of bytes that follow the passable ones. Returns by how many those grew.
-  [[nodiscard]] bool looks_ahead() const {
-    return held_.empty() && to_drop_ == 0 && !on_hold() && framer_.looks_ahead();
-  }
-  std::size_t look_ahead(codec::ByteView upcoming) {
-    const std::size_t more = framer_.look_ahead(upcoming);
-    to_pass_ += more;
-    return more;
   }
 
   [[nodiscard]] bool on_hold() const { return on_hold_ || own_; }

@@ -14,8 +14,8 @@ constexpr std::size_t smallest_splice = 32 * kibibyte;
 // It takes two such reads, as the first may bring only the end of the last frame.
 constexpr std::size_t head_read = 512;
 constexpr int short_reads_after_splice = 2;
-// To peek past fewer bytes costs more than to copy them.
-constexpr std::size_t smallest_skip = 8 * kibibyte;
+// The rest of a quota is not worth a read below this.
+constexpr std::size_t smallest_rest = 8 * kibibyte;
 // What a byte takes of the quota, beside a byte that is copied.
 constexpr std::size_t splice_speedup = 4;
 constexpr std::size_t tls_slowdown = 3;
@@ -26,7 +26,7 @@ constexpr std::size_t window_growth = 4;
 void Pump::on_readable(WorkerBuffers& buffers) {
   const std::size_t granted = buffers.turn.quota();
   std::size_t quota = granted;
-  for (int round = 0; round < rounds_per_event && quota >= smallest_skip; ++round) {
+  for (int round = 0; round < rounds_per_event && quota >= smallest_rest; ++round) {
     if (!wants_input() || source_.input_ended() || !move_once(buffers, round == 0, quota)) break;
   }
   buffers.turn.note_moved(granted - quota);
@@ -34,10 +34,8 @@ void Pump::on_readable(WorkerBuffers& buffers) {
 
 bool Pump::move_once(WorkerBuffers& buffers, bool announced, std::size_t& quota) {
   const bool spliceable = buffers.pipe.enabled() && plaintext() && !sink_.broken();
-  const std::size_t most = std::min(quota * splice_speedup, SplicePipe::capacity);
-  if (spliceable) look_ahead(most);
-  const std::size_t least = short_reads_left_ > 0 ? smallest_skip : smallest_splice;
-  if (spliceable && flow_.passable() >= least && !buffers.over_budget()) {
+  if (spliceable && flow_.passable() >= smallest_splice && !buffers.over_budget()) {
+    const std::size_t most = std::min(quota * splice_speedup, SplicePipe::capacity);
     const std::size_t wanted = sink_.room_for(std::min(flow_.passable(), most));
     if (wanted == 0) return false;
     const std::optional<std::size_t> moved = sink_.splice_from(source_, wanted);
@@ -52,14 +50,6 @@ bool Pump::move_once(WorkerBuffers& buffers, bool announced, std::size_t& quota)
     if (!moved) buffers.counts.without_pipe.add();
   }
   return copy_once(buffers, quota);
-}
-
-// A reply of many partitions is then spliced in one piece, although each has a head to be seen.
-void Pump::look_ahead(std::size_t most) {
-  while (flow_.looks_ahead() && flow_.passable() < most) {
-    const codec::ByteView upcoming = source_.peek(flow_.passable(), head_read);
-    if (upcoming.empty() || flow_.look_ahead(upcoming) < smallest_skip) return;
-  }
 }
 
 bool Pump::copy_once(WorkerBuffers& buffers, std::size_t& quota) {

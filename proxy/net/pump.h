@@ -24,7 +24,6 @@ class Pump {
   // Each takes what it moves off the quota, and says whether more input may be waiting.
   [[nodiscard]] bool move_once(WorkerBuffers& buffers, bool announced, std::size_t& quota);
   [[nodiscard]] bool copy_once(WorkerBuffers& buffers, std::size_t& quota);
-  void look_ahead(std::size_t most);
 
   Stream& source_;
   Flow& flow_;

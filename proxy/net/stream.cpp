@@ -58,16 +58,6 @@ Stream::Received Stream::receive(std::size_t at_most) {
   return {buffers_.decrypted().first(decrypted), size == at_most};
 }
 
-codec::ByteView Stream::peek(std::size_t offset, std::size_t at_most) {
-  if (!buffers_.can_peek) return {};
-  const int at = static_cast<int>(offset);
-  buffers_.can_peek = ::setsockopt(socket_.get(), SOL_SOCKET, SO_PEEK_OFF, &at, sizeof at) == 0;
-  if (!buffers_.can_peek) return {};
-  const ssize_t size = ::recv(socket_.get(), buffers_.received().data(), at_most, MSG_PEEK);
-  if (size < 0 && errno != EAGAIN) broken_ = true;  // the error is reported only once
-  return buffers_.received().first(std::max<ssize_t>(size, 0));
-}
-
 void Stream::queue(codec::ByteView bytes) {
   if (broken_ || output_ended_) return;
   traffic_.copied_bytes.add(bytes.size());

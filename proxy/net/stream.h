@@ -35,8 +35,6 @@ class Stream final : public Sink {
 
   // `at_most` is no more than the worker's largest read for this kind of stream.
   [[nodiscard]] Received receive(std::size_t at_most);
-  // Plaintext that has arrived, from `offset` on, and stays unread. Empty on a kernel before 6.9.
-  [[nodiscard]] codec::ByteView peek(std::size_t offset, std::size_t at_most);
   void queue(codec::ByteView bytes) override;
   void send(codec::ByteView bytes) override;
   // How much of `wanted` the socket would take now. If nothing, it counts as backlogged.

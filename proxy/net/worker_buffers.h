@@ -47,7 +47,6 @@ class WorkerBuffers {
   BufferPool blocks{counts.buffered_bytes};
   SplicePipe pipe;
   LoopTurn turn;
-  bool can_peek = true;  // at an offset
 
  private:
   static constexpr std::size_t decrypted_bytes = largest_tls_read + TlsChannel::largest_record;

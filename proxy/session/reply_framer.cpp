@@ -110,18 +110,6 @@ Step ReplyFramer::rewrite_piece(codec::ByteView available) {
   return finish(step);
 }
 
-// A walker that has met a fault stays at it, so next() reports that.
-std::size_t ReplyFramer::look_ahead(codec::ByteView upcoming) {
-  const codec::Advance walked = walker_.advance(upcoming);
-  if (walked.progress != codec::Progress::done) return walked.pass;
-  place_ = Place::tail;
-  const std::size_t tail_size = walker_.remaining();
-  const bool nothing_to_rewrite =
-      upcoming.size() >= walked.pass + tail_size &&
-      codec::is_empty_tail(upcoming.subspan(walked.pass, tail_size), state_.pending.front().api);
-  return nothing_to_rewrite ? finish(Step::pass(walked.pass + tail_size)).bytes : walked.pass;
-}
-
 // The frame's size is sent before its tail is seen, so the tail has to keep its length.
 Step ReplyFramer::walk(codec::ByteView available) {
   if (place_ == Place::before_tail) {

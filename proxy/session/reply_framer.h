@@ -15,8 +15,6 @@ class ReplyFramer final : public Framer {
   explicit ReplyFramer(SessionState& state) : state_(state), head_charge_(state) {}
 
   [[nodiscard]] Step next(codec::ByteView available) override;
-  [[nodiscard]] bool looks_ahead() const override { return place_ == Place::before_tail; }
-  [[nodiscard]] std::size_t look_ahead(codec::ByteView upcoming) override;
 
   [[nodiscard]] bool may_proceed() const { return !failed_ && !waits_for_room(); }
   // Replies can no longer be told apart.

@@ -173,7 +173,7 @@ def test_keys_that_the_proxy_does_not_know_pass_at_any_version(start, both_ends)
 
 @pytest.mark.parametrize("moved", [False, True], ids=["usual", "new leader"])
 def test_a_fetch_of_many_partitions_of_any_sizes(start, both_ends, moved):
-    """Its heads are peeked at and its records spliced, where the kernel can do that."""
+    """Some of its records are spliced, and others are copied."""
     proxy = start()
     client, upstream = both_ends(proxy)
     dice = random.Random(1)
