@@ -42,6 +42,7 @@ openssl_dep = dependency('openssl', version: '>=3.0', include_type: 'system')
 pcre2_dep = dependency('libpcre2-8', include_type: 'system')
 prometheus_dep = dependency('prometheus-cpp-core', include_type: 'system')
 threads_dep = dependency('threads')
+uring_dep = dependency('liburing', include_type: 'system')
 uv_dep = dependency('libuv', include_type: 'system')
 yaml_dep = dependency('yaml-cpp', include_type: 'system')
 

@@ -160,6 +160,7 @@ struct Settings {
   std::size_t network_threads{};   // 0: from the CPU quota
   Milliseconds reload_interval{};  // 0: on SIGHUP only
   bool hide_unknown_apis{};
+  bool io_uring{};
 
   std::shared_ptr<const policy::Policy> policy;
   AutoCreate auto_create{};

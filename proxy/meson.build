@@ -24,7 +24,7 @@ audit_dep = declare_dependency(
   dependencies: observe_dep,
 )
 
-net_deps = [observe_dep, tls_dep, uv_dep]
+net_deps = [observe_dep, tls_dep, uring_dep, uv_dep]
 net_dep = declare_dependency(
   link_with: static_library('net',
     'net/acceptor.cpp',
@@ -37,6 +37,7 @@ net_dep = declare_dependency(
     'net/proxy_header.cpp',
     'net/pump.cpp',
     'net/resolver.cpp',
+    'net/send_ring.cpp',
     'net/socket.cpp',
     'net/splice_pipe.cpp',
     'net/stream.cpp',

@@ -17,6 +17,10 @@ constexpr auto process_rows = std::to_array<Setting>({
    into<&Settings::limits, &Limits::pipes>,
    "0 turns off splice, which moves large frames inside the kernel. Any other number allows it; a "
    "worker never needs more than one pipe."},
+  {"io.uring.enable", boolean, "true", at_start,
+   into<&Settings::io_uring>,
+   "Make many small writes with one system call, through io_uring. Where the kernel or a seccomp "
+   "profile refuses that, they are made one by one."},
   {"drain.delay.ms", from(0), "0", at_start,
    into<&Settings::drain, &DrainSettings::delay>,
    "After SIGTERM, serve at least this long, so that a load balancer can notice."},

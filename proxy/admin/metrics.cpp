@@ -50,6 +50,9 @@ class Page {
       add(sum([&](auto& all) -> auto& { return (all.*direction).spliced_bytes; }),
           {{"direction", name}, {"path", "splice"}});
     }
+    counter("batched_writes_total", "Small writes that left together, by how they were made.");
+    add(sum([](auto& all) -> auto& { return all.batches.by_ring; }), {{"path", "io_uring"}});
+    add(sum([](auto& all) -> auto& { return all.batches.one_by_one; }), {{"path", "send"}});
     gauge("buffered_bytes",
           "Memory holding bytes that wait for a peer or for the rest of a frame.");
     add(sum(&Counters::buffered_bytes));

@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "proxy/net/loop.h"
+#include "proxy/net/send_ring.h"
+#include "proxy/observe/counter.h"
 
 namespace topicgate {
 
@@ -13,7 +16,7 @@ class Stream;
 
 class LoopTurn {
  public:
-  explicit LoopTurn(Loop& loop);
+  LoopTurn(Loop& loop, SendRing ring, BatchCounters& counters);
 
   // Small writes wait for the end of the pass. Each write wakes a peer, which may take the
   // processor, and in one run they cost fewer switches.
@@ -34,7 +37,10 @@ class LoopTurn {
   static constexpr std::size_t least_quota = std::size_t{64} << 10;
 
   void end();
+  void send_together(std::span<Stream*> streams);
 
+  SendRing ring_;
+  BatchCounters& counters_;
   bool open_ = false;
   std::vector<Stream*> batch_;
   std::size_t bulk_ = 0;  // connections that have moved bulk in this pass, and in the last

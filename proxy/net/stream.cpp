@@ -137,6 +137,15 @@ bool Stream::notice_reset() {
   return true;
 }
 
+SendRing::Send Stream::ready_to_send() const {
+  if (!watch_ || blocked_ || broken_) return {};
+  return {socket_.get(), outbox_.view()};
+}
+
+void Stream::note_sent(std::size_t count) {
+  outbox_.consume(count_written(static_cast<ssize_t>(count), outbox_.size()));
+}
+
 void Stream::end_batch() {
   batched_ = false;
   if (!watch_) return;

@@ -10,6 +10,7 @@
 #include "proxy/net/fd.h"
 #include "proxy/net/flow.h"
 #include "proxy/net/loop.h"
+#include "proxy/net/send_ring.h"
 #include "proxy/net/worker_buffers.h"
 
 namespace topicgate {
@@ -45,6 +46,9 @@ class Stream final : public Sink {
   void on_writable();
   // Writes what it can now, also bytes that were waiting for the end of the batch.
   void flush();
+  // For the end of the batch: what flush() would write, and the report that some has been written.
+  [[nodiscard]] SendRing::Send ready_to_send() const;
+  void note_sent(std::size_t count);
   void end_batch();
   // Call this now and then.
   void trim() {

@@ -30,10 +30,13 @@ class WorkerBuffers {
     Counter& buffered_bytes;
     Counter& without_pipe;  // times that a large span had to be copied
     Counter& over_budget;   // times that a read was made small
+    BatchCounters& batches;
   };
 
-  WorkerBuffers(Loop& loop, SplicePipe splice_pipe, const Counts& counters)
-      : counts(counters), pipe(std::move(splice_pipe)), turn(loop) {}
+  WorkerBuffers(Loop& loop, SplicePipe splice_pipe, SendRing ring, const Counts& counters)
+      : counts(counters),
+        pipe(std::move(splice_pipe)),
+        turn(loop, std::move(ring), counters.batches) {}
 
   [[nodiscard]] bool over_budget() const { return blocks.lent_bytes() > budget; }
 

@@ -21,4 +21,9 @@ struct TrafficCounters {
   Counter spliced_bytes;
 };
 
+struct BatchCounters {
+  Counter by_ring;
+  Counter one_by_one;
+};
+
 }  // namespace topicgate

@@ -81,6 +81,7 @@ struct Counters {
   std::array<Counter, limit_names.size()> limit_hits;
   TrafficCounters upstream;
   TrafficCounters downstream;
+  BatchCounters batches;
   Counter buffered_bytes;
   Counter lookups;
   Counter profile_misses;

@@ -27,11 +27,12 @@ void report_no_splice(Log& log, int error) {
 }  // namespace
 
 Worker::Worker(const Services& services, const Runtime& runtime)
-    : buffers_(
-          loop_,
-          SplicePipe(runtime.settings->limits.pipes > 0,
-                     std::bind_front(report_no_splice, std::ref(services.log))),
-          {counters_.buffered_bytes, counters_.hits(Limit::pipes), counters_.hits(Limit::buffers)}),
+    : buffers_(loop_,
+               SplicePipe(runtime.settings->limits.pipes > 0,
+                          std::bind_front(report_no_splice, std::ref(services.log))),
+               SendRing(runtime.settings->io_uring),
+               {counters_.buffered_bytes, counters_.hits(Limit::pipes),
+                counters_.hits(Limit::buffers), counters_.batches}),
       upstream_(runtime.settings->upstream),
       tls_(runtime.tls),
       sessions_{runtime.settings,   handled_apis(),

@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.release, pytest.mark.timeout(3600)]
 
 CURRENT_LIBRARIES = (
     "cxx-compiler meson ninja pkg-config cli11 fmt libboost-devel libmicrohttpd libuv"
-    " lua=5.4 nlohmann_json openssl pcre2 prometheus-cpp"
+    " lua=5.4 nlohmann_json openssl pcre2 prometheus-cpp liburing yaml-cpp"
 )
 
 

@@ -1,0 +1,77 @@
+"""Small writes of one turn leave together, and arrive once with or without io_uring."""
+
+import ctypes
+import os
+import signal
+
+import pytest
+
+from harness.specimens import echo, echoed
+
+IO_URING_SETUP, IO_URING_ENTER = 425, 426  # the same on every architecture
+CONNECTIONS = 100  # more than fit in the ring at once
+
+
+def kernel_allows_io_uring() -> bool:
+    submit_all = 1 << 7
+    parameters = (ctypes.c_uint32 * 30)(0, 0, submit_all)
+    ring = ctypes.CDLL(None).syscall(IO_URING_SETUP, 1, parameters)
+    if ring >= 0:
+        os.close(ring)
+    return ring >= 0
+
+
+def in_one_turn(proxy, action) -> None:
+    proxy.assert_idle()
+    proxy.signal(signal.SIGSTOP)
+    action()
+    proxy.signal(signal.SIGCONT)
+
+
+@pytest.mark.parametrize(
+    ("enabled", "refused"),
+    [(True, None), (False, None), (True, IO_URING_SETUP), (True, IO_URING_ENTER)],
+    ids=["allowed", "turned off", "no ring", "no submission"],
+)
+def test_each_peer_gets_its_own_bytes_once(start, both_ends, preload, enabled, refused):
+    environment = {"UV_USE_IO_URING": "0"}  # newer versions of libuv have a ring of their own
+    if refused:
+        environment["LD_PRELOAD"] = f"{preload('resolver')} {preload('refuse_call')}"
+        environment["TEST_REFUSED_CALL"] = str(refused)
+    proxy = start({"num.network.threads": 1, "io.uring.enable": enabled}, env=environment)
+    pairs = [both_ends(proxy) for _ in range(CONNECTIONS)]
+
+    for base in 10, 500:
+        asked = [echo(base + number) for number in range(CONNECTIONS)]
+        sends = list(zip(pairs, asked, strict=True))
+        in_one_turn(proxy, lambda sends=sends: [pair[0].send(frame) for pair, frame in sends])
+        assert [upstream.read_frame() for _, upstream in pairs] == asked
+        for (client, upstream), frame in sends:
+            upstream.send(echoed(frame))
+            assert client.read_frame() == echoed(frame)
+
+    counts = {
+        path: proxy.metric("batched_writes_total", path=path) for path in ("io_uring", "send")
+    }
+    path = "io_uring" if enabled and not refused and kernel_allows_io_uring() else "send"
+    assert counts.pop(path) > CONNECTIONS
+    assert list(counts.values()) == [0]
+    assert "uring" not in proxy.log().replace("io.uring.enable", "")
+
+
+def test_a_peer_that_has_gone_costs_the_others_nothing(start, both_ends):
+    proxy = start({"num.network.threads": 1})
+    pairs = [both_ends(proxy) for _ in range(10)]
+    asked = echo()
+
+    def send_and_lose_half() -> None:
+        for client, _ in pairs:
+            client.send(asked)
+        for _, upstream in pairs[::2]:
+            upstream.reset()
+
+    in_one_turn(proxy, send_and_lose_half)
+    for client, upstream in pairs[1::2]:
+        upstream.send(echoed(upstream.read_frame()))
+        assert client.read_frame() == echoed(asked)
+    proxy.wait_metric("connections_active", 5)
