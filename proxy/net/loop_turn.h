@@ -34,7 +34,7 @@ class LoopTurn {
  private:
   static constexpr std::size_t largest_batched = 4096;  // to copy more costs more than it saves
   static constexpr std::size_t bytes_per_turn = std::size_t{2} << 20;
-  static constexpr std::size_t least_quota = std::size_t{64} << 10;
+  static constexpr std::size_t least_quota = std::size_t{16} << 10;
 
   void end();
   void send_together(std::span<Stream*> streams);
