@@ -85,8 +85,19 @@ class Librdkafka:
             (answer,) = self.admin.list_offsets({partition: OffsetSpec.latest()}).values()
             return answer.exception() is None
 
+        def created(topic: str) -> bool:
+            """A starved broker is fenced, and librdkafka then drops the request that it has."""
+            try:
+                self.create(topic, partitions=3)
+            except KafkaException as failure:
+                code = failure.args[0].code()
+                if code not in (KafkaError._DESTROY_BROKER, KafkaError.TOPIC_ALREADY_EXISTS):
+                    raise
+                return code == KafkaError.TOPIC_ALREADY_EXISTS
+            return True
+
         for topic in topics:
-            self.create(topic, partitions=3)
+            wait_until(functools.partial(created, topic), f"the creation of {topic}")
             for number in self.partitions(topic):
                 partition = TopicPartition(topic, number)
                 wait_until(functools.partial(served, partition), f"the leader of {partition}")

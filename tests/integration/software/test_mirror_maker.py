@@ -16,10 +16,18 @@ STORES = ("config.storage", "offset.storage", "status.storage")
 STARTUP = 4 * PATIENCE
 
 
+def alias_of(stage) -> str:
+    """MirrorMaker takes a copy's alias to end at the first dot, so an alias must have none."""
+    user, dot, _ = stage.team.partition(".")
+    return user if dot else f"{stage.team}-source"
+
+
 @pytest.fixture
 def mirror(stage, frameworks):
     """Starts to copy a topic for the rest of the test, and returns the name of the copy."""
-    alias = f"{stage.team}-source"
+    alias = alias_of(stage)
+    stage.allow("topic", f"{alias}.")
+    stage.allow("group", f"{alias}-mm2")
     for own in "configs", "offsets", "status", "offset-syncs":
         stage.allow("topic", f"mm2-{own}.{alias}.")
     stage.allow("topic", "heartbeats")
@@ -69,7 +77,7 @@ def test_records_and_configs_are_copied_and_the_policys_keys_stay(stage, mirror)
 
     copy = mirror(source)
 
-    own = {copy, "heartbeats", f"{stage.team}-source.checkpoints.internal"}
+    own = {copy, "heartbeats", f"{alias_of(stage)}.checkpoints.internal"}
     wait_until(lambda: own <= stage.direct.topics().keys(), "MirrorMaker's topics", STARTUP)
     assert stage.direct.consume(copy, len(VALUES)) == VALUES
     # The request that carries this change also deletes each key that the source does not set.
