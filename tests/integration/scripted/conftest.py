@@ -79,8 +79,8 @@ def add_broker(stack, broker):
 
 @pytest.fixture
 def binary(request) -> Path:
-    """The sanitizer build that `./dev test` names, unless the test measures the process."""
-    if request.node.get_closest_marker("footprint"):
+    """The sanitizer build that `./dev test` names, unless it would spoil the test."""
+    if any(map(request.node.get_closest_marker, ("footprint", "heavy"))):
         return BINARY
     return Path(os.environ.get("SANITIZED_BINARY", BINARY)).resolve()
 

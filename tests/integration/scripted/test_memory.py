@@ -109,6 +109,7 @@ def test_a_broker_that_pauses_costs_no_client_its_connection(start, connect, bro
     assert proxy.metric("connections_closed_total") == 0
 
 
+@pytest.mark.heavy
 def test_requests_that_each_need_half_of_the_budget_take_turns(start, connect, broker):
     proxy = start(TIERING_WITHOUT_LOOK_UPS | {"collected.total.max.bytes": 2 * MIB})
     release = broker.stall(Api.CreateTopics)
@@ -138,6 +139,7 @@ def test_unfinished_requests_pay_and_the_bystander_does_not(start, connect):
     bystander.ping()
 
 
+@pytest.mark.heavy
 def test_a_client_that_does_not_read_its_refusals_pays_when_another_needs_the_room(start, connect):
     rule = {"rules": "no", "rules.no.deny": True, "rules.no.message": "No. " * 400}
     proxy = start(rule | {"collected.total.max.bytes": 32 * MIB})
@@ -172,6 +174,7 @@ def test_what_a_client_that_stopped_reading_holds_is_released(start, both_ends, 
     assert proxy.metric("limit_hits_total", limit=limit) == 1
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("settings", [TIERING, TIERING_WITHOUT_LOOK_UPS], ids=["look-up", "none"])
 def test_a_caller_who_has_not_logged_in_leaves_one_short_record(start, connect, broker, settings):
     broker.users = {"alice": "secret"}
