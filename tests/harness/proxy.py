@@ -1,5 +1,6 @@
 """Runs the topicgate binary for a test, and reads its metrics, audit records and log."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -8,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.ports import PortBlock
@@ -143,6 +144,15 @@ class Proxy:
 
     def signal(self, number: int) -> None:
         self.process.send_signal(number)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """The proxy finds all that is sent meanwhile at once, in one turn."""
+        self.signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.signal(signal.SIGCONT)
 
     def wait(self, expected: int | None = 0) -> int:
         """Waits for the exit; asserts its status (unless None) and that no sanitizer spoke."""

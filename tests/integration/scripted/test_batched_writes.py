@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import signal
 
 import pytest
 
@@ -21,13 +20,6 @@ def kernel_allows_io_uring() -> bool:
     return ring >= 0
 
 
-def in_one_turn(proxy, action) -> None:
-    proxy.assert_idle()
-    proxy.signal(signal.SIGSTOP)
-    action()
-    proxy.signal(signal.SIGCONT)
-
-
 @pytest.mark.parametrize(
     ("enabled", "refused"),
     [(True, None), (False, None), (True, IO_URING_SETUP), (True, IO_URING_ENTER)],
@@ -44,7 +36,10 @@ def test_each_peer_gets_its_own_bytes_once(start, both_ends, preload, enabled, r
     for base in 10, 500:
         asked = [echo(base + number) for number in range(CONNECTIONS)]
         sends = list(zip(pairs, asked, strict=True))
-        in_one_turn(proxy, lambda sends=sends: [pair[0].send(frame) for pair, frame in sends])
+        proxy.assert_idle()
+        with proxy.paused():
+            for (client, _), frame in sends:
+                client.send(frame)
         assert [upstream.read_frame() for _, upstream in pairs] == asked
         for (client, upstream), frame in sends:
             upstream.send(echoed(frame))
@@ -64,13 +59,12 @@ def test_a_peer_that_has_gone_costs_the_others_nothing(start, both_ends):
     pairs = [both_ends(proxy) for _ in range(10)]
     asked = echo()
 
-    def send_and_lose_half() -> None:
+    proxy.assert_idle()
+    with proxy.paused():
         for client, _ in pairs:
             client.send(asked)
         for _, upstream in pairs[::2]:
             upstream.reset()
-
-    in_one_turn(proxy, send_and_lose_half)
     for client, upstream in pairs[1::2]:
         upstream.send(echoed(upstream.read_frame()))
         assert client.read_frame() == echoed(asked)

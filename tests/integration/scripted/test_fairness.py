@@ -1,7 +1,6 @@
 """Every kind of work yields to established traffic, and a fast path that fails falls back."""
 
 import errno
-import signal
 import socket
 import ssl
 
@@ -52,11 +51,10 @@ def test_an_established_client_goes_before_a_burst_of_handshakes(
     proxy.wait_metric("connections_active", 301)
     proxy.assert_idle()
 
-    proxy.signal(signal.SIGSTOP)  # so that it finds all of this at once, the neighbour's last
-    for client in burst:
-        client.send(hello)
-    neighbour.send(echo())
-    proxy.signal(signal.SIGCONT)
+    with proxy.paused():
+        for client in burst:
+            client.send(hello)
+        neighbour.send(echo())
     assert all(wire.readable(within=30) for wire in (upstream, *burst))
     assert sum(arrival(client) < arrival(upstream) for client in burst) < 10
 
@@ -67,10 +65,9 @@ def test_own_answers_yield_to_a_neighbour(start, connect, both_ends):
     stamp_arrivals(neighbour, upstream, its_broker)
     in_background(flooding.read_to_end)
 
-    proxy.signal(signal.SIGSTOP)
-    flooding.send(raw_request(Api.ApiVersions, 99, b"\0") * 200 + echo())
-    neighbour.send(echo())
-    proxy.signal(signal.SIGCONT)
+    with proxy.paused():
+        flooding.send(raw_request(Api.ApiVersions, 99, b"\0") * 200 + echo())
+        neighbour.send(echo())
     assert its_broker.readable(within=30) and upstream.readable(within=30)
     assert arrival(upstream) < arrival(its_broker)
     assert proxy.metric("requests_total", api="ApiVersions") == 200
