@@ -18,7 +18,7 @@ from bench.sections.commands import measure_commands
 from bench.sections.comparison import compare_builds
 from bench.sections.growth import CONNECTIONS, FACTOR, measure_growth
 from bench.sections.kafka import measure_kafka
-from bench.sections.loads import measure_loads
+from bench.sections.loads import measure_loads, measure_without_io_uring
 from bench.sections.memory import measure_memory
 from bench.sections.neighbours import measure_neighbours
 from bench.sections.tls import measure_handshakes, measure_image, measure_tls
@@ -30,6 +30,7 @@ from harness.proxy import BINARY, ROOT
 # Kafka comes last, because the kernel goes on writing its log to disk for a while.
 SECTIONS = {
     "loads": measure_loads,
+    "no-io-uring": measure_without_io_uring,
     "tls": measure_tls,
     "handshakes": measure_handshakes,
     "memory": measure_memory,

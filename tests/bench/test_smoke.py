@@ -27,10 +27,11 @@ def quick_run(folder, *sections: str) -> dict[tuple[str, str], dict]:
 
 @pytest.mark.footprint
 def test_a_quick_run_measures_and_reports(tmp_path):
-    samples = quick_run(tmp_path, "loads", "tls")
+    samples = quick_run(tmp_path, "loads", "no-io-uring", "tls")
 
     assert len(samples["Throughput", "produce-1MiB"]) == 6
     assert samples["Bytes moved by splice", "produce-1MiB"]["topicgate"][0] > 0
+    assert samples["CPU per request, without io_uring", "small-64conn"]["topicgate"][0] > 0
     assert set(samples[HEADLINE, "fetch-1x1MiB-tls"]) == {
         "HAProxy",
         "HAProxy, 256 KiB",

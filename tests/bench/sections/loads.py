@@ -18,7 +18,6 @@ CPU_TARGETS = {
     "small-64conn": 0.85,
 }
 ROUND_TRIP_TARGET = Target(1.05)
-BATCHED, NO_RING = "small-64conn", "topicgate, no io_uring"
 
 
 def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
@@ -33,20 +32,15 @@ def _send_and_count_splices(load: Load, proxy: Proxy) -> dict[str, float]:
 
 def measure_loads(plan: Plan) -> list[Table]:
     cpu, floor, rates, trips, spliced = [], [], [], [], []
-    ringless = []
     with Rig(plan.build) as rig:
         broker = rig.broker()
         routes = {"direct": broker, "relay": rig.relay(broker)} | rig.haproxies(broker)
         proxy = rig.topicgate(broker)
-        no_ring = rig.route(rig.topicgate(broker, {"io.uring.enable": False}))
         for name in plan.chosen(CPU_TARGETS):
             load, bound = LOADS[name].scaled(plan), CPU_TARGETS[name]
             trials = {peer: partial(load.send, route) for peer, route in routes.items()}
             trials["topicgate"] = partial(_send_and_count_splices, load, proxy)
-            if name == BATCHED:
-                trials[NO_RING] = partial(load.send, no_ring)
             results = plan.interleave(name, trials)
-            without = {measure: found.pop(NO_RING, []) for measure, found in results.items()}
             spent = times(results["cpu"], 1e6)
             floor.append(
                 Figure(
@@ -57,9 +51,6 @@ def measure_loads(plan: Plan) -> list[Table]:
                 )
             )
             del spent["relay"]
-            if name == BATCHED:
-                samples = spent | times({"topicgate": without["cpu"]}, 1e6)
-                ringless.append(Figure(name, "µs", samples, baseline=BEST))
             cpu.append(Figure(name, "µs/request", spent, Target(bound), baseline=BEST))
             rates.append(Figure(name, "requests/s", results["rate"]))
             if load.bytes < KIB:
@@ -69,9 +60,23 @@ def measure_loads(plan: Plan) -> list[Table]:
                 spliced.append(Figure(name, "%", results["spliced"]))
     return [
         Table(HEADLINE, cpu),
-        Table("CPU per request, without io_uring", ringless),
         Table("CPU per request, beside the bare relay", floor),
         Table("Round trip", trips),
         Table("Throughput", rates),
         Table("Bytes moved by splice", spliced),
     ]
+
+
+def measure_without_io_uring(plan: Plan) -> list[Table]:
+    """The load that batched writes help most, as it runs in a container that refuses io_uring."""
+    figures = []
+    with Rig(plan.build) as rig:
+        broker = rig.broker()
+        proxy = rig.topicgate(broker, {"io.uring.enable": False})
+        routes = {"direct": broker} | rig.haproxies(broker) | {"topicgate": rig.route(proxy)}
+        for name in plan.chosen(["small-64conn"]):
+            load = LOADS[name].scaled(plan)
+            trials = {peer: partial(load.send, route) for peer, route in routes.items()}
+            spent = times(plan.interleave(name, trials)["cpu"], 1e6)
+            figures.append(Figure(name, "µs", spent, baseline=BEST))
+    return [Table("CPU per request, without io_uring", figures)]
