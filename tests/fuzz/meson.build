@@ -6,6 +6,7 @@ fuzz_targets = {
   'manifests': manifests_dep,
   'properties': conf_dep,
   'proxy_header': server_dep,
+  'tokens': auth_dep,
   'walker': codec_dep,
 }
 

@@ -3,6 +3,7 @@
 Run it after adding a message or a version: python3 tests/fuzz/seeds.py
 """
 
+import base64
 import json
 from pathlib import Path
 
@@ -110,8 +111,18 @@ def proxy_header():
     yield "too-short", PROXY_SIGNATURE + b"\x21\x21\x00\x0c" + bytes(12)
 
 
+def tokens():
+    claims = b'{"sub":" alice ","exp":1900000000.5,"scope":["kafka"]}'
+    jwt = b"e30." + base64.urlsafe_b64encode(claims).rstrip(b"=") + b".c2ln"
+    yield "claims", claims
+    yield "claims-of-other-types", b'{"sub":{"sub":1},"exp":1e300}'
+    yield "jwt", jwt
+    yield "message", b"n,a=alice,\1auth=Bearer " + jwt + b"\1cluster=one\1\1"
+    yield "no-token", b"n,,\1auth="
+
+
 if __name__ == "__main__":
-    for target in (decoders, framer, properties, proxy_header, walker):
+    for target in (decoders, framer, properties, proxy_header, tokens, walker):
         folder = HERE / "corpus" / target.__name__
         folder.mkdir(exist_ok=True)
         for name, seed in target():
