@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 DOCTEST_TOTALS = re.compile(r"test cases: +\d+ \| +(\d+) passed \| +(\d+) failed")
 # Stages whose tests are counted one by one, with the files that they leave.
-REPORTS = {"test": ("unit.json", "integration.xml")}
+REPORTS = {"test": ("unit.json", "integration.xml"), "kubernetes": ("kubernetes.xml",)}
 
 
 def count_pytest(report: Path) -> Counter[str]:

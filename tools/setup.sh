@@ -72,11 +72,6 @@ need_helm_and_compose() {
   need_conda shipping kubernetes-helm=4.2.0 docker-compose=5.5.1
 }
 
-# need_kubernetes: the programs of a control plane and a node.
-need_kubernetes() {
-  need_conda kubernetes etcd kubernetes-server=1.34.3 kubernetes-client=1.34.3 coredns=1.8.4
-}
-
 # configure FOLDER MESON_OPTION...
 configure() {
   local folder=$1

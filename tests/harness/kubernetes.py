@@ -15,6 +15,7 @@ from harness.sandbox import Network, haproxy
 from harness.waiting import wait_until
 
 CHART = ROOT / "docker/helm/topicgate"
+SIDECAR_EXAMPLE = ROOT / "docker/sidecar.yaml"
 Secrets = Mapping[str, Mapping[str, Path]]
 
 
@@ -71,8 +72,35 @@ def render(values: dict | str) -> Manifests:
     return Manifests(helm_template(values))
 
 
+def every_option() -> dict:
+    """Values that make the chart render all that it can."""
+    peers = [{"namespaceSelector": {"matchLabels": {"team": "orders"}}}]
+    return {
+        "bootstrapServers": ["kafka-1:9093", "kafka-2:9093"],
+        "brokerIds": "1-3, 1000000",
+        "image": {"pullSecrets": ["pull"]},
+        "service": {"type": "LoadBalancer", "loadBalancerSourceRanges": ["10.0.0.0/8"]},
+        "tls": {use: {"secretName": "pem"} for use in ("listener", "upstreamCa", "upstreamClient")},
+        "upstreamLogin": {"secretName": "login"},
+        "secrets": ["oauth.client"],
+        "env": [{"name": "AWS_REGION", "value": "eu-west-1"}],
+        "envFrom": [{"secretRef": {"name": "aws"}}],
+        "profile": "{}",
+        "serviceAccountName": "default",
+        "injection": {"enabled": True, "secrets": ["ca"]},
+        "test": {"secrets": ["ca"]},
+        "podLabels": {"team": "platform"},
+        "podAnnotations": {"note": "1"},
+        "nodeSelector": {"pool": "edge"},
+        "tolerations": [{"key": "edge", "operator": "Exists"}],
+        "priorityClassName": "system-cluster-critical",
+        "networkPolicy": {"enabled": True, "clients": peers, "monitors": [{"podSelector": {}}]},
+        "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
+    }
+
+
 def sidecar_example() -> Manifests:
-    return Manifests((ROOT / "docker/sidecar.yaml").read_text())
+    return Manifests(SIDECAR_EXAMPLE.read_text())
 
 
 def image_entrypoint() -> list[str]:

@@ -5,9 +5,12 @@ import shlex
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+from harness.certificates import CertificateAuthority
 from harness.commands import run
 from harness.kafka_cluster import KafkaCluster
+from harness.kafka_security import KafkaSecurity
 from harness.proxy import BINARY
 from node import daemons, images
 
@@ -21,15 +24,22 @@ def main(arguments: list[str]) -> int:
     daemons.start_runtime()
     images.load_programs("pause:test", ["sleep"], ["sleep", "infinity"])
     images.load_programs("application:test", ["sh", "sleep", "seq", "kcat"], ["sh"])
-    images.load_topicgate(f"topicgate:{run(BINARY, '--version').split()[1]}", BINARY)
+    if "--quick" in arguments:
+        images.load_assembled(f"topicgate:{run(BINARY, '--version').split()[1]}", BINARY)
+        tests = "tests/node/test_injection.py"
+    else:
+        images.load_archive(Path(os.environ["IMAGE_ARCHIVE"]))
+        tests = "tests/node"
     daemons.start_node()
     # With Kafka's backlog of 50, most of a crowd that connects at once would time out.
     backlog = {"socket.listen.backlog.size": 4096}
-    with KafkaCluster(nodes=3, host=daemons.ADDRESS, settings=backlog) as kafka:
+    security = KafkaSecurity(CertificateAuthority(daemons.FOLDER / "kafka-authority"))
+    with KafkaCluster(nodes=3, host=daemons.ADDRESS, security=security, settings=backlog) as kafka:
         os.environ["KAFKA"] = kafka.bootstrap
+        os.environ["KAFKA_SASL"] = kafka.address("SASL_PLAINTEXT")
         print(f"The node and Kafka are up after {time.monotonic() - started:.0f} s.", flush=True)
-        for_pytest = [each for each in arguments if each != "--keep"]
-        status = subprocess.call([sys.executable, "-m", "pytest", "tests/node", *for_pytest])
+        for_pytest = [each for each in arguments if each not in ("--keep", "--quick")]
+        status = subprocess.call([sys.executable, "-m", "pytest", tests, *for_pytest])
         if "--keep" in arguments:
             keep()
     return status

@@ -6,11 +6,14 @@ import urllib.request
 from pathlib import Path
 
 from harness.commands import run
+from harness.kafka_security import password_of
 from harness.kubernetes import CHART
 from harness.waiting import wait_until
 
 PATIENCE = 300
 INJECT = {"topicgate/inject": "true"}
+TIERED = {"remote.storage.enable": "true", "local.retention.ms": "21600000"}
+SEND = 'kcat -P -b "$KAFKA_BOOTSTRAP_SERVERS" -X enable.idempotence=true -t'
 
 
 def kubectl(*arguments, **options) -> str:
@@ -31,6 +34,11 @@ def upgrade(release: str, values: dict, *flags: str, chart: Path = CHART, **opti
 def create(resource: dict, *flags: str, **options) -> dict:
     command = ["create", "--filename=-", "--output=json", *flags]
     return json.loads(kubectl(*command, input=json.dumps(resource), **options))
+
+
+def refusal_of(resource: dict) -> str:
+    command = ["create", "--filename=-", "--dry-run=server"]
+    return kubectl(*command, input=json.dumps(resource), succeeds=False)
 
 
 def pods(selector: str) -> list[dict]:
@@ -97,6 +105,12 @@ def workload(kind: str, name: str, script: str, labels: dict = INJECT) -> dict:
         spec["selector"] = {"matchLabels": {"app": name}}
     version = "batch/v1" if kind == "Job" else "apps/v1"
     return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def create_login(secret: str) -> None:
+    """The password of `admin`, for the brokers at $KAFKA_SASL."""
+    password = f"--from-literal=password={password_of('admin')}"
+    kubectl("create", "secret", "generic", secret, password)
 
 
 def wait_for_job(name: str, namespace: str = "default") -> None:

@@ -13,12 +13,17 @@ from harness.kubernetes import image_entrypoint
 from harness.proxy import ROOT
 
 
-def load_topicgate(name: str, binary: Path, source: Path = ROOT) -> None:
+def load_archive(archive: Path) -> None:
+    """Takes the format of `docker save`, which holds the image's name."""
+    run("ctr", "--namespace=k8s.io", "images", "import", archive)
+
+
+def load_assembled(name: str, binary: Path) -> None:
     """What the Dockerfile's last stage makes of `binary`."""
-    user = re.search(r"^USER (.*)", (source / "docker/Dockerfile").read_text(), re.M)[1]
+    user = re.search(r"^USER (.*)", (ROOT / "docker/Dockerfile").read_text(), re.M)[1]
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "root")
-        run(source / "docker/assemble-root", binary, root)
+        run("docker/assemble-root", binary, root)
         _load(name, root, {"Entrypoint": image_entrypoint(), "User": user})
 
 
@@ -34,7 +39,7 @@ def load_programs(name: str, programs: list[str], command: list[str]) -> None:
 
 
 def _load(name: str, root: Path, config: dict) -> None:
-    """Imports one layer, in the format of `docker save`."""
+    """Makes an image of one layer."""
     folder = root.parent
     run("tar", "-cf", folder / "layer.tar", "-C", root, ".")
     digest = hashlib.sha256((folder / "layer.tar").read_bytes()).hexdigest()
@@ -48,4 +53,4 @@ def _load(name: str, root: Path, config: dict) -> None:
     manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]
     (folder / "manifest.json").write_text(json.dumps(manifest))
     run("tar", "-cf", "image.tar", "manifest.json", "config.json", "layer.tar", cwd=folder)
-    run("ctr", "--namespace=k8s.io", "images", "import", folder / "image.tar")
+    load_archive(folder / "image.tar")

@@ -1,6 +1,5 @@
-"""The last release's binary and chart, from the repository's history."""
+"""The last release's image and chart, from the repository's history."""
 
-import os
 from pathlib import Path
 
 from harness.cache import cached
@@ -18,12 +17,13 @@ def source() -> Path:
     return cached(f"source-{COMMIT}", unpack)
 
 
-def binary() -> Path:
-    """RELEASED_BINARY names one that is built already."""
+def image() -> Path:
+    """An archive of the image that the release's own Dockerfile makes."""
 
     def build(folder: Path) -> None:
-        run("meson", "setup", folder, source())
-        run("ninja", "-C", folder, "topicgate", timeout=None)
+        print(f"Building the image of release {COMMIT}, once.", flush=True)
+        name = f"topicgate:{COMMIT}"
+        run(source() / "docker/build-image", "--tag", name, timeout=None)
+        run("buildah", "push", name, f"docker-archive:{folder}/image.tar:{name}")
 
-    given = os.environ.get("RELEASED_BINARY")
-    return Path(given) if given else cached(f"build-{COMMIT}", build) / "topicgate"
+    return cached(f"image-{COMMIT}", build) / "image.tar"

@@ -24,7 +24,7 @@ def retention(milliseconds: object) -> dict:
 
 @pytest.fixture(scope="module")
 def released_chart():
-    images.load_topicgate(f"topicgate:{released.COMMIT}", released.binary(), released.source())
+    images.load_archive(released.image())
     return released.source() / "docker/helm/topicgate"
 
 

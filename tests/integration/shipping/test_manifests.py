@@ -7,18 +7,18 @@ import kubernetes_validate
 import pytest
 
 from harness.commands import HELM, run
-from harness.kubernetes import CHART, helm_template, render, sidecar_example
+from harness.kubernetes import CHART, every_option, helm_template, render, sidecar_example
 from harness.proxy import BINARY, ROOT
 
 MINIMAL = {"bootstrapServers": ["kafka:9092"]}
 
 
-def test_helm_finds_no_fault(every_option):
-    run(HELM, "lint", "--strict", CHART, "--values", "-", input=json.dumps(every_option))
+def test_helm_finds_no_fault():
+    run(HELM, "lint", "--strict", CHART, "--values", "-", input=json.dumps(every_option()))
 
 
-def test_everything_fits_the_kubernetes_schemas(every_option):
-    rendered = [sidecar_example(), render(MINIMAL), render(every_option)]
+def test_everything_fits_the_kubernetes_schemas():
+    rendered = [sidecar_example(), render(MINIMAL), render(every_option())]
     resources = [each for manifests in rendered for each in [*manifests, *manifests.hooks]]
     # The operator's schema is not part of Kubernetes.
     built_in = [each for each in resources if each["kind"] != "ServiceMonitor"]
@@ -27,8 +27,8 @@ def test_everything_fits_the_kubernetes_schemas(every_option):
         kubernetes_validate.validate(resource, "1.34", strict=True)
 
 
-def test_selectors_and_ports_lead_to_the_pods(every_option):
-    manifests = render(every_option)
+def test_selectors_and_ports_lead_to_the_pods():
+    manifests = render(every_option())
     admin = manifests.find("Service", "gate-topicgate-admin")
     clients = manifests.find("Service", "gate-topicgate")
     network = manifests.find("NetworkPolicy")["spec"]
@@ -88,8 +88,8 @@ def test_what_yaml_would_change_is_kept_as_typed_or_refused(section):
         assert f"{key}: Helm rounds a number this large; put it in quotes" in message
 
 
-def test_the_service_selects_no_pod_of_a_hook(every_option):
-    manifests = render(every_option)
+def test_the_service_selects_no_pod_of_a_hook():
+    manifests = render(every_option())
     selector = manifests.find("Service", "gate-topicgate")["spec"]["selector"].items()
     pods = [each["spec"].get("template", each) for each in manifests.hooks if "spec" in each]
     assert len(pods) == 2

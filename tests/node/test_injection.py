@@ -10,14 +10,22 @@ from harness.commands import run
 from harness.proxy import ROOT
 from harness.waiting import wait_until
 from node import cluster
-from node.cluster import INJECT, PATIENCE, container, create, kubectl, ready_pods, workload
+from node.cluster import (
+    INJECT,
+    PATIENCE,
+    SEND,
+    TIERED,
+    container,
+    create,
+    kubectl,
+    ready_pods,
+    workload,
+)
 from node.daemons import ZONE
 
 pytestmark = pytest.mark.timeout(900)
 
 TEAM = "orders"
-TIERED = {"remote.storage.enable": "true", "local.retention.ms": "21600000"}
-SEND = 'kcat -P -b "$KAFKA_BOOTSTRAP_SERVERS" -X enable.idempotence=true -t'
 
 
 def values(local_retention: int = 21600000) -> dict:
@@ -123,6 +131,25 @@ def test_a_pod_waits_until_its_namespace_has_the_policy(direct, name):
     wider["injection"]["namespaces"].append(name)
     cluster.upgrade("sidecars", wider)
     cluster.wait_for_job(name, name)
+    assert direct.configs(name) == TIERED
+
+
+def test_a_sidecar_logs_in_with_a_secret_of_its_namespace(direct, release, name):
+    cluster.create_login(name)
+    own = values() | {"bootstrapServers": os.environ["KAFKA_SASL"].split(",")}
+    own["injection"] |= {"namespaces": [], "labelValue": name, "secrets": [name]}
+    own["injection"]["settings"] |= {
+        "upstream.security.protocol": "SASL_PLAINTEXT",
+        "upstream.login": "own",
+        "upstream.sasl.mechanism": "SCRAM-SHA-512",
+        "upstream.sasl.username": "admin",
+        "upstream.sasl.password.file": f"/etc/topicgate/secrets/{name}/password",
+    }
+    cluster.upgrade(release, own)
+    label = {"topicgate/inject": name}
+    wait_until(lambda: "initContainers" in admitted(label), "the admission policy to apply")
+    create(workload("Job", name, f"echo a | {SEND} {name}", label))
+    cluster.wait_for_job(name)
     assert direct.configs(name) == TIERED
 
 
