@@ -119,7 +119,7 @@ void Server::on_stop_signal() {
   }
   state_ = State::lingering;
   state_began_ = std::chrono::steady_clock::now();
-  log_.info(fmt::format("stopping; {} connections are open", connection_count()));
+  log_.info(fmt::format("stopping; open connections: {}", connection_count()));
   drain_timer_.every(drain_check_interval);
   advance_drain();
 }

@@ -66,13 +66,13 @@ class Predictor {
   policy::Fact imagine(const policy::Need& need) {
     const auto note = [&](bool is_known, std::string_view instead) {
       look_ups_.push_back({"lookup", is_known,
-                           fmt::format("serving would read {}; without --cluster, explain {}",
+                           fmt::format("serve would read {}; without --cluster, explain {}",
                                        subject_of(need), instead)});
     };
     using enum policy::Need::Kind;
     if ((need.kind == topic_configs || need.kind == topic_replicas) &&
         need.name == existing_topic_of(question_)) {
-      note(false, "makes one up");
+      note(false, "assumes what the policy would create");
       assumptions_.emplace(
           "Without --cluster, the topic is taken to be as the policy would create it today, with "
           "no config of its own.");
@@ -82,7 +82,7 @@ class Predictor {
     if ((need.kind == cluster_configs || need.kind == features) && saved_at) {
       note(true, "uses the profile saved at " + conf::time_text(*saved_at));
     } else {
-      note(false, "goes on as if that had failed");
+      note(false, "treats it as unreadable");
     }
     return offline_fact(need);
   }
