@@ -28,6 +28,10 @@ add_project_arguments(
   ),
   language: 'cpp',
 )
+if cpp.get_id() == 'clang'
+  # It reports a deprecation inside the std::stable_sort of libstdc++ 12. g++ still finds ours.
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
 add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'cpp')
 
 root = include_directories('.')

@@ -1,6 +1,6 @@
 #include "proxy/cluster/own_profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // AWS keys, from the first source that the variables name, in the order of AWS's own library.
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "proxy/credentials/keeper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>

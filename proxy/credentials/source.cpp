@@ -1,6 +1,6 @@
 #include "proxy/credentials/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/file.h"
 #include "conf/text.h"

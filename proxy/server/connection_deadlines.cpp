@@ -1,6 +1,6 @@
 // Every state in which a connection holds something ends: by a deadline here, or with the broker's
 // connection, which the broker closes when it is idle.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "proxy/server/connection.h"
 

@@ -1,5 +1,5 @@
 // Who a connection's client is by its certificate, and which upstream identity that gives it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/text.h"
 #include "proxy/credentials/identities.h"

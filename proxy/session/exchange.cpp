@@ -1,7 +1,7 @@
 // Running a handler, and its dealings with the two peers.
 #include "proxy/session/exchange.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codec/request_head.h"
 

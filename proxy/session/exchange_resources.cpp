@@ -1,5 +1,5 @@
 // The memory and the time that a handler uses.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <exception>

@@ -1,7 +1,7 @@
 // Charges the memory of the bytes that a flow buffers while its framer waits for more of them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 

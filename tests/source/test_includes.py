@@ -16,12 +16,16 @@ MAY_USE = {
     "proxy": {"proxy", "conf", "interceptors", "codec"},
 }
 
-INCLUDES = [
-    (source.relative_to(ROOT), PurePath(header))
+SOURCES = {
+    source.relative_to(ROOT): source.read_text()
     for top in MAY_USE
     for source in sorted((ROOT / top).rglob("*"))
     if source.suffix in (".h", ".cpp")
-    for header in re.findall(r'^#include "(.+)"', source.read_text(), re.MULTILINE)
+}
+INCLUDES = [
+    (source, PurePath(header))
+    for source, text in SOURCES.items()
+    for header in re.findall(r'^#include "(.+)"', text, re.MULTILINE)
 ]
 
 
@@ -40,6 +44,11 @@ def test_the_network_code_knows_no_kafka():
         return source.is_relative_to("proxy/net") and not any(a in str(header) for a in allowed)
 
     assert offenders(is_wrong) == []
+
+
+def test_nothing_relies_on_the_core_header_of_fmt():
+    """Debian 12's declares fmt::format, and that of a current fmt does not."""
+    assert [str(source) for source, text in SOURCES.items() if "<fmt/core.h>" in text] == []
 
 
 @pytest.mark.parametrize("parent", ["interceptors", "proxy", "proxy/cli", "proxy/handlers"])

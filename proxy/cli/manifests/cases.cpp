@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "conf/entry.h"
 #include "conf/text.h"
@@ -20,8 +21,8 @@ constexpr std::string_view case_format = "topicgate/v1";
 // A misspelt expectation would otherwise pass without being checked.
 void refuse_unknown(const yaml::Mapping& mapping, std::initializer_list<std::string_view> known) {
   const auto unknown = mapping.all_but(known);
-  if (!unknown.empty())
-    unknown.front().refuse(fmt::format("is not one of {}", fmt::join(known, ", ")));
+  if (unknown.empty()) return;
+  unknown.front().refuse(fmt::format("is not one of {}", fmt::join(std::span(known), ", ")));
 }
 
 DeclaredRequest read_request(const yaml::Mapping& item, Place place) {

@@ -1,6 +1,6 @@
 #include "codec/messages/delete_topics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

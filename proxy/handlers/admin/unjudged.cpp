@@ -1,5 +1,5 @@
 // A request that is only observed goes on even if it cannot be read, and the audit says so.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 #include "proxy/handlers/auto_creation/auto_create.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "interceptors/model/options.h"
 #include "proxy/handlers/services/services.h"

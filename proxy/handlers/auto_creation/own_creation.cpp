@@ -1,6 +1,6 @@
 #include "proxy/handlers/auto_creation/own_creation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "proxy/handlers/login/lent_login.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

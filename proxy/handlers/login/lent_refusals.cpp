@@ -1,6 +1,6 @@
 // What a client may not do on a connection that topicgate has logged in: change that login, or
 // take it away in a delegation token. The errors are those of a listener without SASL.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codec/errors.h"
 #include "codec/messages/create_delegation_token.h"

@@ -1,5 +1,5 @@
 // Logins go to the broker byte for byte. We only watch, to learn the principal and where it ends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codec/errors.h"
 #include "codec/messages/sasl_authenticate.h"

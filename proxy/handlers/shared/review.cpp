@@ -1,6 +1,6 @@
 #include "proxy/handlers/shared/review.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
