@@ -37,6 +37,12 @@ Fd open_socket(const SocketAddress& address) {
   return socket;
 }
 
+std::size_t unacknowledged_bytes(const Fd& socket) {
+  int bytes = 0;
+  ::ioctl(socket.get(), SIOCOUTQ, &bytes);
+  return bytes;
+}
+
 }  // namespace
 
 std::string SocketAddress::host() const {
@@ -103,11 +109,7 @@ void set_buffer_sizes(const Fd& socket, int send_bytes, int receive_bytes) {
   if (receive_bytes > 0) set_option(socket, SOL_SOCKET, SO_RCVBUF, receive_bytes);
 }
 
-bool all_acknowledged(const Fd& socket) {
-  int outstanding = 0;
-  ::ioctl(socket.get(), SIOCOUTQ, &outstanding);
-  return outstanding == 0;
-}
+bool all_acknowledged(const Fd& socket) { return unacknowledged_bytes(socket) == 0; }
 
 std::optional<std::size_t> send_room(const Fd& socket) {
   std::array<std::uint32_t, SK_MEMINFO_VARS> memory{};
@@ -115,10 +117,14 @@ std::optional<std::size_t> send_room(const Fd& socket) {
   ::getsockopt(socket.get(), SOL_SOCKET, SO_MEMINFO, memory.data(), &size);
   const std::size_t capacity = memory[SK_MEMINFO_SNDBUF];
   if (capacity == 0) return std::nullopt;
-  const std::size_t free =
-      capacity - std::min<std::size_t>(capacity, memory[SK_MEMINFO_WMEM_QUEUED]);
-  // A socket is writable while a third is free. The kernel counts its own overhead too.
-  return free < capacity / 4 ? 0 : free - free / 8;
+  const std::size_t used = memory[SK_MEMINFO_WMEM_QUEUED];
+  const std::size_t free = capacity - std::min(capacity, used);
+  // A socket is writable while a third is free.
+  if (free < capacity / 4) return 0;
+  // The kernel also counts its overhead for each packet, and a peer with a small window gets small
+  // packets. What is queued shows how much of the space will be data. A third is the worst case.
+  const std::size_t data = used == 0 ? 0 : free * unacknowledged_bytes(socket) / used;
+  return std::max(free / 3, data - data / 8);
 }
 
 }  // namespace topicgate

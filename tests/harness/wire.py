@@ -78,6 +78,7 @@ class Client(Wire):
     """A connection to a loopback port. `preamble` is sent first, before any TLS handshake.
 
     A `narrow` one gets little buffering from the kernel, so that it soon pushes back.
+    `receive_buffer` sets only its SO_RCVBUF.
     """
 
     def __init__(
@@ -90,11 +91,14 @@ class Client(Wire):
         server_name: str = "localhost",
         preamble: bytes = b"",
         narrow: bool = False,
+        receive_buffer: int | None = None,
     ):
         super().__init__(socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET))
         if narrow:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 8192)
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1400)
+        if receive_buffer:
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
         try:
             self.socket.connect((host, port))
         except OSError:

@@ -3,6 +3,7 @@
 import contextlib
 import resource as rlimits
 import struct
+from itertools import product
 
 import pytest
 
@@ -219,6 +220,21 @@ def test_a_client_that_stops_reading_pauses_only_its_own_replies(start, both_end
     connect(proxy).ping()
     client.send(produce(acks=0))
     assert upstream.read_frame() == produce(acks=0)
+
+
+@pytest.mark.parametrize("pipes", [16, 0], ids=["splice", "copy"])
+def test_bytes_for_a_stalled_client_stay_in_the_kernel_whatever_its_window(start, both_ends, pipes):
+    proxy = start({"splice.max.pipes": pipes})
+    for size, narrow in product([1, 4 * KIB, 8 * KIB, 32 * KIB, 64 * KIB], [False, True]):
+        client, upstream = both_ends(proxy, narrow=narrow, receive_buffer=size)
+        client.send(request(Api.Fetch, 12))
+        upstream.read_frame()
+        with proxy.paused():  # so that its first read is as large as it can be
+            upstream.send(struct.pack(">i", 100 * MIB))
+            flood(upstream, limit=20 * MIB)
+        assert flood(upstream, limit=50 * MIB) < [50 * MIB]
+        proxy.assert_idle()
+        assert proxy.metric("buffered_bytes") == 0, (size, narrow)
 
 
 def test_a_bulk_stream_does_not_starve_a_small_one(start, both_ends, connect):
