@@ -237,6 +237,30 @@ def test_bytes_for_a_stalled_client_stay_in_the_kernel_whatever_its_window(start
         assert proxy.metric("buffered_bytes") == 0, (size, narrow)
 
 
+def test_reads_shrink_only_while_a_workers_buffers_are_used_up(start, both_ends, connect):
+    proxy = start(TIERING | {"num.network.threads": 1})
+    waiting = []
+    for _ in range(400):
+        client, upstream = both_ends(proxy)
+        with proxy.paused():
+            client.send(request(Api.CreateTopics, 7, topics=[topic("orders")]) + echo(40 * KIB))
+        upstream.read_frame()  # the look-up, behind which the rest of the read is kept
+        waiting.append(upstream)
+    assert 8 * MIB < proxy.metric("buffered_bytes") < 9 * MIB
+    assert proxy.metric("limit_hits_total", limit="buffers") > 0
+    healthy = connect(proxy)
+    healthy.send(echo(MIB))
+    assert healthy.read_frame() == echoed(echo(MIB))
+
+    for upstream in waiting:
+        upstream.close()
+    proxy.wait_metric("connections_active", 1)
+    hits = proxy.metric("limit_hits_total", limit="buffers")
+    healthy.send(echo(MIB))
+    assert healthy.read_frame() == echoed(echo(MIB))
+    assert proxy.metric("limit_hits_total", limit="buffers") == hits
+
+
 def test_a_bulk_stream_does_not_starve_a_small_one(start, both_ends, connect):
     proxy = start({"num.network.threads": 1})
     bulk, upstream = both_ends(proxy)
